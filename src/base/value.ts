@@ -1,0 +1,56 @@
+/**
+ * A value as a Go template sees it.
+ *
+ * `number` is float64, `bigint` is int64 and `GoInt` is int. A string holds a byte that is not part of valid UTF-8
+ * as the lone surrogate U+DC00 + byte, so that binary data survives.
+ */
+export type Value = null | boolean | string | number | bigint | GoInt | ValueList | ValueMap | GoObject;
+
+/** `[]interface {}`, unless `goType` names another slice type such as `[]string`. */
+export interface ValueList extends Array<Value> {
+  goType?: string;
+  /** A nil slice: empty, but `null` in JSON and YAML. */
+  isNil?: boolean;
+}
+
+/** `map[string]interface {}`, unless `goType` names another map type such as `map[string]string`. */
+export interface ValueMap extends Map<string, Value> {
+  goType?: string;
+  /** A nil map: empty, but `null` in JSON and YAML. */
+  isNil?: boolean;
+}
+
+export class GoInt {
+  readonly value: bigint;
+
+  constructor(value: bigint | number) {
+    this.value = BigInt(value);
+  }
+}
+
+/** The Go type of a parameter. The engine checks each argument against it, as text/template does. */
+export type ParamType =
+  'any' | 'string' | 'bool' | 'int' | 'int64' | 'uint32' | 'float64' | 'map' | 'list' | { goType: string };
+
+/** A function or method. `int` and `uint32` arguments arrive as `number`, all others as they are. */
+export interface GoFunction {
+  params: readonly ParamType[];
+  /** The type of any further arguments. */
+  rest?: ParamType;
+  /** Throws an `Error` where Go returns one or panics. */
+  call: (...args: never[]) => Value;
+}
+
+/** Any other Go value: a struct, a time, a version. */
+export abstract class GoObject {
+  /** As `%T` prints it. */
+  abstract readonly goType: string;
+  /** As `kindOf` gives it. */
+  abstract readonly kind: string;
+  /** A field's value, a method, or undefined if the type has neither by that name. */
+  abstract member(name: string): Value | GoFunction | undefined;
+  /** As `%v` prints it. */
+  abstract toText(): string;
+  /** As encoding/json marshals it; a struct's keys keep their order. */
+  abstract toData(): Value;
+}

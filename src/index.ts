@@ -1,0 +1,14 @@
+export * from './api/charts.ts';
+export * from './api/cluster.ts';
+export * from './api/releases.ts';
+export * from './api/render.ts';
+export * from './api/sandbox.ts';
+export * from './api/secrets.ts';
+export * from './api/stack.ts';
+export { formatDuration, parseDuration } from './base/duration.ts';
+export type { ErrorCode, Position } from './base/errors.ts';
+export { DavitError, formatPosition, isDavitError, messageOf } from './base/errors.ts';
+export type { Json, JsonObject } from './base/json.ts';
+export { stringifyJson } from './base/json.ts';
+export type { KubeObject, ObjectRef } from './base/object.ts';
+export { describeRef, keyOf } from './base/object.ts';

@@ -1,0 +1,162 @@
+import { DavitError, type ErrorDetails } from '../base/errors.ts';
+import type { Json } from '../base/json.ts';
+import type { KubeObject, ObjectRef } from '../base/object.ts';
+
+export interface ConnectOptions {
+  kubeconfig?: string;
+  context?: string;
+  namespace?: string;
+  /** Requests in flight at once. Default 64. */
+  concurrency?: number;
+  /** Receives the API server's warnings, each once. */
+  onWarning?: (message: string) => void;
+}
+
+/** A kind that the server serves. */
+export interface ApiResource {
+  apiVersion: string;
+  kind: string;
+  plural: string;
+  singular: string;
+  shortNames: readonly string[];
+  namespaced: boolean;
+  verbs: readonly string[];
+}
+
+/** A snapshot of what the server serves. */
+export interface Discovery {
+  serverVersion: { major: string; minor: string; gitVersion: string };
+  /** `group/version` and `group/version/Kind`, as in Helm's `.Capabilities.APIVersions`. */
+  apiVersions: readonly string[];
+  /** Group versions that did not answer, so that a kind of theirs may exist though it is not listed. */
+  unavailable: readonly string[];
+  /** Every kind, at its preferred version. */
+  preferred: readonly ApiResource[];
+  find(apiVersion: string, kind: string): ApiResource | undefined;
+  /** The kind at its preferred version. */
+  findInGroup(group: string, kind: string): ApiResource | undefined;
+  /** As kubectl reads it: `deploy`, `Deployment`, `deployments.apps`, `deployments.v1.apps`. */
+  findByName(name: string): ApiResource | undefined;
+}
+
+/** Objects of one kind; without `namespace`, in all namespaces. */
+export interface Collection {
+  apiVersion: string;
+  kind: string;
+  namespace?: string;
+  labelSelector?: string;
+  fieldSelector?: string;
+}
+
+export interface CallOptions {
+  /** Ends the call and its retries. */
+  signal?: AbortSignal;
+  /** Ask for `metadata` alone. The result still has the object's own `apiVersion` and `kind`. */
+  metadataOnly?: boolean;
+}
+
+export interface WriteOptions extends CallOptions {
+  fieldManager?: string;
+  dryRun?: boolean;
+  fieldValidation?: 'Strict' | 'Warn' | 'Ignore';
+}
+
+export interface DeleteOptions extends CallOptions {
+  uid?: string;
+  resourceVersion?: string;
+  propagation?: 'Foreground' | 'Background' | 'Orphan';
+  dryRun?: boolean;
+}
+
+export interface LogOptions {
+  container?: string;
+  tailLines?: number;
+  previous?: boolean;
+  follow?: boolean;
+  sinceTime?: string;
+  signal?: AbortSignal;
+}
+
+/** `sync` is the whole collection: it comes first, and again whenever the watch had to start over. */
+export type WatchEvent = { type: 'sync'; objects: KubeObject[] } | { type: 'changed' | 'deleted'; object: KubeObject };
+
+export interface Access {
+  verb: string;
+  apiVersion: string;
+  kind: string;
+  namespace?: string;
+  name?: string;
+}
+
+/** A connection to one cluster. Passing faults are retried; a refusal throws `KubeError`. */
+export interface Cluster {
+  readonly context: string;
+  readonly server: string;
+  /** The namespace asked for, else the context's, else `default`. */
+  readonly namespace: string;
+  /** Read once and shared; `refresh` reads it again, as after a CRD is created. */
+  discovery(options?: { refresh?: boolean; signal?: AbortSignal }): Promise<Discovery>;
+  /** Undefined if the object is absent or its kind is not served. */
+  get(ref: ObjectRef, options?: CallOptions): Promise<KubeObject | undefined>;
+  /** All pages, or at most `limit` objects. Empty if the kind is not served. */
+  list(collection: Collection, options?: CallOptions & { limit?: number }): Promise<KubeObject[]>;
+  /** Server-side apply, forced unless `force` is false. */
+  apply(object: KubeObject, options: WriteOptions & { fieldManager: string; force?: boolean }): Promise<KubeObject>;
+  create(object: KubeObject, options?: WriteOptions): Promise<KubeObject>;
+  replace(object: KubeObject, options?: WriteOptions & { subresource?: string }): Promise<KubeObject>;
+  patch(
+    ref: ObjectRef,
+    type: 'json' | 'merge' | 'strategic',
+    patch: Json,
+    options?: WriteOptions & { subresource?: string },
+  ): Promise<KubeObject>;
+  /** `gone` if it is absent afterwards, `terminating` if it still waits for finalizers or a grace period. */
+  delete(ref: ObjectRef, options?: DeleteOptions): Promise<'gone' | 'terminating'>;
+  /** Follows a collection until `signal` aborts, and then resolves. Rejects if listing or watching is forbidden. */
+  watch(
+    collection: Collection,
+    onEvent: (event: WatchEvent) => void,
+    options: CallOptions & { signal: AbortSignal },
+  ): Promise<void>;
+  logs(pod: { namespace: string; name: string }, onLine: (line: string) => void, options?: LogOptions): Promise<void>;
+  /** Those of the accesses that the user lacks, in as few requests as it takes. */
+  denied(accesses: readonly Access[], options?: CallOptions): Promise<Access[]>;
+  close(): void;
+}
+
+export interface StatusCause {
+  reason?: string;
+  message?: string;
+  field?: string;
+}
+
+/** The API server's refusal, from its Status. */
+export class KubeError extends DavitError {
+  /** The HTTP status. */
+  readonly status: number;
+  /** Such as `Invalid`, `Conflict` or `AlreadyExists`. */
+  readonly reason: string;
+  readonly causes: readonly StatusCause[];
+  /** What the Status is about; for a missing namespace, `kind` is `namespaces`. */
+  readonly subject: { group?: string; kind?: string; name?: string };
+
+  constructor(
+    status: number,
+    body: {
+      reason?: string;
+      message: string;
+      details?: { group?: string; kind?: string; name?: string; causes?: StatusCause[] };
+    },
+    extra?: ErrorDetails,
+  ) {
+    super(status === 401 || status === 403 ? 'forbidden' : 'api', body.message, extra);
+    this.status = status;
+    this.reason = body.reason ?? '';
+    this.causes = body.details?.causes ?? [];
+    this.subject = { group: body.details?.group, kind: body.details?.kind, name: body.details?.name };
+  }
+}
+
+export function isKubeError(error: unknown, ...statuses: readonly number[]): error is KubeError {
+  return error instanceof KubeError && (statuses.length === 0 || statuses.includes(error.status));
+}

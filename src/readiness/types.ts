@@ -1,0 +1,38 @@
+import type { KubeObject, ObjectRef } from '../base/object.ts';
+import type { TrackingPolicy } from '../resource/tracking-policy.ts';
+
+export interface Status {
+  state: 'ready' | 'waiting' | 'failed';
+  /** Why, in a few words: `1 of 3 replicas ready`. */
+  message: string;
+}
+
+export type ReadinessEvent =
+  | { type: 'status'; ref: ObjectRef; status: string }
+  | { type: 'log'; ref: ObjectRef; pod: string; container: string; line: string }
+  | { type: 'cluster-event'; ref: ObjectRef; about: string; reason: string; message: string; warning: boolean };
+
+export interface ReadyOptions {
+  policy: TrackingPolicy;
+  /** A hook Pod is ready when it has succeeded, not when it runs; a hook that is no Job or Pod is ready at once. */
+  hook?: boolean;
+  /** Emit the logs and events of its new pods while waiting. */
+  logs?: boolean;
+  signal: AbortSignal;
+}
+
+/** Follows objects with one watch for each kind and namespace, opened only when something must be awaited. */
+export interface Tracker {
+  /**
+   * Resolves when the object, as a write or read returned it, is ready at that generation or a later one.
+   * Rejects with a `not-ready` error when it is doomed, or with the signal's reason.
+   */
+  ready(object: KubeObject, options: ReadyOptions): Promise<void>;
+  /** Resolves when the object exists, with the object. */
+  present(ref: ObjectRef, signal: AbortSignal): Promise<KubeObject>;
+  /** Resolves when no object with that UID exists. */
+  gone(ref: ObjectRef, uid: string | undefined, signal: AbortSignal): Promise<void>;
+  /** What is still awaited and why, with pod, container, events and last log lines: the details of a timeout. */
+  explainWaiting(): Promise<string[]>;
+  close(): void;
+}
