@@ -1,0 +1,203 @@
+import type { Schema, State } from 'js-yaml';
+import { positionAt, type Source, tooDeep, yamlError } from './errors.ts';
+import { MAX_DEPTH } from './limits.ts';
+import { explain, syntaxProblem } from './syntax-problems.ts';
+
+interface Span {
+  /** Offsets in the text. */
+  start: number;
+  end: number;
+}
+
+export interface ScalarNode extends Span {
+  kind: 'scalar';
+  text: string;
+  style: 'plain' | 'quoted' | 'block';
+  tag: string | undefined;
+}
+
+export interface ListNode extends Span {
+  kind: 'list';
+  items: YamlNode[];
+}
+
+export interface MapNode extends Span {
+  kind: 'map';
+  /** In the order written, with repeated keys and `<<`. */
+  entries: [key: YamlNode, value: YamlNode][];
+}
+
+export interface AliasNode extends Span {
+  kind: 'alias';
+  target: YamlNode;
+}
+
+/** A document as it was written, before any scalar is given a type. */
+export type YamlNode = ScalarNode | ListNode | MapNode | AliasNode;
+
+/** What js-yaml shows its listener, beyond its published types. */
+interface LoaderState extends State {
+  tag: string | null;
+  anchor: string | null;
+  anchorMap: Record<string, unknown>;
+}
+
+const SPACE_AND_COMMENTS = /(?:[ \t\r\n]+|#[^\r\n]*)*/y;
+const PROPERTIES = /(?:[!&][^ \t\r\n]*(?:[ \t\r\n]+|#[^\r\n]*)*){0,2}/y;
+
+let untypedSchema: Schema | undefined;
+
+/** The first `count` documents. As in Helm, whatever follows them is not looked at. */
+export function parseNodes(source: Source, count: number = Infinity): YamlNode[] {
+  const yaml = require('js-yaml') as typeof import('js-yaml');
+  untypedSchema ??= new yaml.Schema(
+    (['scalar', 'sequence', 'mapping'] as const).map((kind) => new yaml.Type('', { kind, multi: true })),
+  );
+  const recorder = new Recorder(source);
+  const options = {
+    schema: untypedSchema,
+    json: true,
+    maxDepth: MAX_DEPTH + 2,
+    listener(event: string, state: State): void {
+      if (event === 'open') recorder.open(state);
+      else recorder.close(state as LoaderState);
+      if (recorder.documents.length === count) throw recorder;
+    },
+  };
+  try {
+    yaml.loadAll(source.text, null, options);
+  } catch (error) {
+    if (error instanceof yaml.YAMLException) {
+      const offset = Math.min(error.mark.position, source.text.length);
+      if (error.reason.includes('maxDepth')) throw tooDeep(positionAt(source, offset));
+      throw yamlError(source, offset, explain(error.reason, source.text.charAt(offset)));
+    }
+    if (error !== recorder) throw error;
+  }
+  return recorder.documents;
+}
+
+/**
+ * js-yaml has no syntax tree, and its maps follow other rules than Helm's. So each node that it finishes is recorded
+ * here and swapped for its serial number; its lists and maps then hold numbers, which keep order and never collide.
+ */
+class Recorder {
+  readonly documents: YamlNode[] = [];
+  private readonly nodes: YamlNode[] = [];
+  private readonly starts: number[] = [];
+  private readonly source: Source;
+
+  constructor(source: Source) {
+    this.source = source;
+  }
+
+  open(state: State): void {
+    this.starts.push(state.position);
+  }
+
+  close(state: LoaderState): void {
+    const opened = this.starts.pop() ?? 0;
+    const isAbsent = state.result === null && state.tag === null && state.anchor === null;
+    if (!isAbsent) {
+      const start = Math.min(this.skip(SPACE_AND_COMMENTS, opened), state.position);
+      const serial = this.nodes.push(this.describe(state, start)) - 1;
+      if (state.anchor !== null && state.anchorMap[state.anchor] === state.result) {
+        state.anchorMap[state.anchor] = serial;
+      }
+      state.result = serial;
+    }
+    if (this.starts.length === 0) this.documents.push(this.node(state.result, opened));
+  }
+
+  private describe(state: LoaderState, start: number): YamlNode {
+    const { result, position: end } = state;
+    const tag = state.tag === null || state.tag === '?' ? undefined : state.tag;
+    if (typeof result === 'number') {
+      const inner = this.node(result, start);
+      // js-yaml reports a node twice when it first took it for a key.
+      const isRepeat = result === this.nodes.length - 1 && inner.start >= start;
+      if (!isRepeat) return { kind: 'alias', target: inner, start, end: this.skip(/[^\s,\]}]*/y, start) };
+      return tag && inner.kind === 'scalar' ? { ...inner, tag } : inner;
+    }
+    if (result === null) return { kind: 'scalar', text: '', style: 'plain', tag, start, end: start };
+    if (state.kind === null) {
+      throw yamlError(this.source, start, {
+        message: 'an &anchor contains an alias of itself',
+        hint: 'remove the alias',
+        helm: `yaml: anchor '${this.source.text.slice(start + 1, this.skip(/\*[\w-]*/y, start))}' value contains itself`,
+      });
+    }
+    if (typeof result === 'string') return this.scalar(result, tag, start, end);
+    if (Array.isArray(result)) return { kind: 'list', items: result.map((item) => this.item(item, start)), start, end };
+    return this.map(result, start, end);
+  }
+
+  /** `[a: b]` holds a map that js-yaml does not report. */
+  private item(item: unknown, start: number): YamlNode {
+    return typeof item === 'object' && item !== null ? this.map(item, start, start) : this.node(item, start);
+  }
+
+  private map(serials: object, start: number, end: number): MapNode {
+    const entries = Object.entries(serials).map(([serial, value]): [YamlNode, YamlNode] => {
+      const key = this.node(Number(serial), start);
+      return [key, this.node(value, key.end)];
+    });
+    return { kind: 'map', entries, start, end };
+  }
+
+  private scalar(text: string, tag: string | undefined, start: number, end: number): ScalarNode {
+    const content = this.skip(PROPERTIES, start);
+    const first = this.source.text[content];
+    if (first === '|' || first === '>') {
+      const isCutShort = end > this.source.text.length && this.gainedLineBreak(text, content);
+      return { kind: 'scalar', text: isCutShort ? text.slice(0, -1) : text, style: 'block', tag, start, end };
+    }
+    if (first === '"') this.checkEscapes(content, end);
+    return { kind: 'scalar', text, style: first === '"' || first === "'" ? 'quoted' : 'plain', tag, start, end };
+  }
+
+  /** js-yaml ends every text with a line break, and a block scalar may have taken it in. */
+  private gainedLineBreak(value: string, header: number): boolean {
+    const { text } = this.source;
+    const keepsAll = /^.\d?\+/.test(text.slice(header, header + 3));
+    const endsInText = text.slice(text.lastIndexOf('\n') + 1).trim() !== '' || /\n[ \t]+\n$/.test(value);
+    return value.endsWith('\n') && (keepsAll || endsInText);
+  }
+
+  /** Escapes that js-yaml allows and Helm does not. */
+  private checkEscapes(start: number, end: number): void {
+    const written = this.source.text.slice(start, end);
+    if (!written.includes('\\')) return;
+    for (const { 1: slash, 2: code, index } of written.matchAll(/\\(?:(\/)|(u.{4}|U.{8})|.)/gs)) {
+      const point = Number.parseInt(code?.slice(1) ?? '0', 16);
+      if (slash) throw yamlError(this.source, start + index, explain('escape', slash));
+      if ((point >= 0xd800 && point <= 0xdfff) || point > 0x10ffff) {
+        const problem = syntaxProblem(
+          'an escape names no Unicode character',
+          'found invalid Unicode character escape code',
+          'write the character itself, or \\U and eight digits',
+        );
+        throw yamlError(this.source, start + index, problem);
+      }
+    }
+  }
+
+  /** The node with that serial number, or an empty one at `offset`. */
+  private node(serial: unknown, offset: number): YamlNode {
+    return (
+      this.nodes[serial as number] ?? {
+        kind: 'scalar',
+        text: '',
+        style: 'plain',
+        tag: undefined,
+        start: offset,
+        end: offset,
+      }
+    );
+  }
+
+  private skip(pattern: RegExp, offset: number): number {
+    pattern.lastIndex = offset;
+    return pattern.test(this.source.text) ? pattern.lastIndex : offset;
+  }
+}

@@ -1,0 +1,141 @@
+import { DavitError } from '../base/errors.ts';
+import type { Json } from '../base/json.ts';
+import { GoInt, GoObject, type Value, type ValueList } from '../base/value.ts';
+import { tooDeep } from './errors.ts';
+import { compareKeys } from './key-order.ts';
+import { MAX_DEPTH, MAX_WRITTEN_CHARACTERS } from './limits.ts';
+import { formatFloat } from './scalars.ts';
+import { LINE_BREAK, writeString } from './write-string.ts';
+
+type Data = Value | Json | undefined;
+
+interface Dialect {
+  version: 2 | 3;
+  /** Whether data passes through Go's JSON on its way, as it does in `toYaml`. */
+  viaJson: boolean;
+}
+
+const MAX_SIMPLE_KEY_BYTES = 128;
+const CHANGED_BY_JSON = /[\x7f-\x9f\ud800-\udfff\ufffe\uffff]/;
+
+/** Helm's `toYaml`, with the final newline. Throws a `yaml` error where Helm's fails, as on NaN. */
+export function writeYaml(value: Value): string {
+  return new Writer({ version: 2, viaJson: true }).document(value);
+}
+
+/** Helm's `toYamlPretty`, with the final newline. */
+export function writeYamlPretty(value: Value): string {
+  return new Writer({ version: 3, viaJson: false }).document(value);
+}
+
+/** Plain data in the layout of `toYaml` and kubectl. It always reads back the same. */
+export function writeJsonAsYaml(json: Json): string {
+  return new Writer({ version: 2, viaJson: false }).document(json);
+}
+
+class Writer {
+  private output = '';
+  private readonly dialect: Dialect;
+
+  constructor(dialect: Dialect) {
+    this.dialect = dialect;
+  }
+
+  document(data: Data): string {
+    this.node(data, 0, 0, 0);
+    return this.output;
+  }
+
+  /**
+   * Writes data and ends its line. A collection's entries stand at `indent`. `keyEnd` is the column after `key:` if
+   * that was just written, and otherwise 0, with the cursor at `indent`.
+   */
+  private node(given: Data, indent: number, keyEnd: number, depth: number): void {
+    if (depth > MAX_DEPTH) throw tooDeep();
+    if (this.output.length > MAX_WRITTEN_CHARACTERS) {
+      throw new DavitError('limit', `the YAML is longer than ${MAX_WRITTEN_CHARACTERS} characters`, {
+        hint: 'look for a value that is repeated within itself many times',
+      });
+    }
+    const data = given instanceof GoObject ? given.toData() : given;
+    const space = keyEnd ? ' ' : '';
+    if (typeof data === 'string') {
+      this.output += space;
+      this.string(data, keyEnd ? keyEnd + 1 : indent, indent || 2);
+    } else if (typeof data !== 'object' || data === null || data instanceof GoInt) {
+      this.output += `${space}${typeof data === 'number' ? this.number(data) : data instanceof GoInt ? data.value : (data ?? null)}\n`;
+    } else if (Array.isArray(data)) {
+      if (data.length === 0) this.output += `${space}${this.isNull(data) ? 'null' : '[]'}\n`;
+      else this.list(data, keyEnd && this.dialect.version === 2 ? indent - 2 : indent, keyEnd > 0, depth + 1);
+    } else {
+      const map = data instanceof Map ? data : new Map(Object.entries(data).filter(([, item]) => item !== undefined));
+      if (map.size === 0) this.output += `${space}${this.isNull(map) ? 'null' : '{}'}\n`;
+      else this.map(map, indent, keyEnd > 0, depth + 1);
+    }
+  }
+
+  private list(items: readonly Data[], indent: number, afterKey: boolean, depth: number): void {
+    const margin = ' '.repeat(indent);
+    let lead = afterKey ? `\n${margin}` : '';
+    for (const item of items) {
+      this.output += `${lead}- `;
+      this.node(item, indent + 2, 0, depth);
+      lead = margin;
+    }
+  }
+
+  private map(map: ReadonlyMap<string, Data>, indent: number, afterKey: boolean, depth: number): void {
+    const { version, viaJson } = this.dialect;
+    const margin = ' '.repeat(indent);
+    let lead = afterKey ? `\n${margin}` : '';
+    for (const key of [...map.keys()].sort((a, b) => compareKeys(a, b, version))) {
+      const text = this.prepare(key);
+      if (LINE_BREAK.test(text) || (text.length > 40 && Buffer.byteLength(text) > MAX_SIMPLE_KEY_BYTES)) {
+        this.output += `${lead}? `;
+        this.string(text, indent + 2, indent + 2);
+        this.output += `${margin}: `;
+        this.node(map.get(key), indent + 2, 0, depth);
+      } else {
+        const written =
+          text === '<<' && !viaJson
+            ? '"<<"'
+            : writeString(text, { version, column: indent, indent, isSimpleKey: true });
+        this.output += `${lead}${written}:`;
+        this.node(map.get(key), indent + 2, indent + written.length + 1, depth);
+      }
+      lead = margin;
+    }
+  }
+
+  private string(text: string, column: number, indent: number): void {
+    const written = writeString(this.prepare(text), {
+      version: this.dialect.version,
+      column,
+      indent,
+      isSimpleKey: false,
+    });
+    this.output += LINE_BREAK.test(written.slice(-1)) ? written : `${written}\n`;
+  }
+
+  /** Go's JSON leaves these characters bare, and go-yaml then reads them: it folds U+0085 and refuses the others. */
+  private prepare(text: string): string {
+    if (!this.dialect.viaJson || !CHANGED_BY_JSON.test(text)) return text;
+    if (/[\x7f-\x84\x86-\x9f\ufffe\uffff]/.test(text)) throw unwritable('a control character');
+    return text.toWellFormed().replace(/ *(?:\x85 *)+/g, (run) => '\n'.repeat(run.split('\x85').length - 2) || ' ');
+  }
+
+  private number(value: number): string {
+    if (this.dialect.version === 3) return formatFloat(value);
+    if (this.dialect.viaJson && !Number.isFinite(value)) throw unwritable(String(value));
+    // In JSON a whole float has no point, so it is read back as an integer if it fits 64 bits.
+    return Number.isInteger(value) && value > -(2 ** 63) && value < 2 ** 64 ? String(value) : formatFloat(value);
+  }
+
+  private isNull(empty: object): boolean {
+    return this.dialect.viaJson && (empty as ValueList).isNil === true;
+  }
+}
+
+function unwritable(what: string): DavitError {
+  return new DavitError('yaml', `cannot write ${what} as YAML`, { hint: 'encode the value first, as with b64enc' });
+}
