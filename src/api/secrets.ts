@@ -1,1 +1,1 @@
-export {};
+export { generateSecretKey } from '../secrets/keygen.ts';
