@@ -1,4 +1,5 @@
 import type { KubeObject, ObjectRef } from '../base/object.ts';
+import type { Collection } from '../kube/types.ts';
 import type { TrackingPolicy } from '../resource/tracking-policy.ts';
 
 export interface Status {
@@ -7,22 +8,31 @@ export interface Status {
   message: string;
 }
 
+export interface StatusOptions {
+  /** A hook Pod is ready when it has succeeded, not when it runs; a hook that is no Job or Pod is ready at once. */
+  hook?: boolean;
+  /** The object as the write returned it. A missed progress deadline that it already shows belongs to the past. */
+  applied?: KubeObject;
+}
+
 export type ReadinessEvent =
   | { type: 'status'; ref: ObjectRef; status: string }
   | { type: 'log'; ref: ObjectRef; pod: string; container: string; line: string }
   | { type: 'cluster-event'; ref: ObjectRef; about: string; reason: string; message: string; warning: boolean };
 
-export interface ReadyOptions {
+export interface ReadyOptions extends Pick<StatusOptions, 'hook'> {
   policy: TrackingPolicy;
-  /** A hook Pod is ready when it has succeeded, not when it runs; a hook that is no Job or Pod is ready at once. */
-  hook?: boolean;
   /** Emit the logs and events of its new pods while waiting. */
   logs?: boolean;
+  /** Called, once for each name, with a StatefulSet's outdated pod that holds up the rollout until it is deleted. */
+  onStuckPod?: (pod: KubeObject) => void;
   signal: AbortSignal;
 }
 
 /** Follows objects with one watch for each kind and namespace, opened only when something must be awaited. */
 export interface Tracker {
+  /** Opens the watch ahead of a write that will be awaited. Does nothing for kinds that are ready once they exist. */
+  prepare(collection: Collection): void;
   /**
    * Resolves when the object, as a write or read returned it, is ready at that generation or a later one.
    * Rejects with a `not-ready` error when it is doomed, or with the signal's reason.
