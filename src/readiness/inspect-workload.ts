@@ -1,0 +1,54 @@
+import { digString } from '../base/json.ts';
+import type { KubeObject } from '../base/object.ts';
+import { failed, waiting } from './conditions.ts';
+import type { Inspector, Shared, Subject } from './context.ts';
+import { DoomJudge } from './doom.ts';
+import { currentPods, type Owned, podProblem, REVISION_LABEL, uidOf } from './pods.ts';
+import { stuckPods } from './stuck-pods.ts';
+
+/** Looks at a workload's pods: for what holds it up, and for signs that it will never be ready. */
+export function inspectWorkload(subject: Subject, { patience, peers, surroundings }: Shared): Inspector {
+  const { applied, options, since, startedAt, wake } = subject;
+  const failuresAllowed = options.policy.failuresAllowedPerReplica;
+  const judge = new DoomJudge(subject, { since, failuresAllowed, patience, peers });
+  const owned: Owned = (kind, uid) => surroundings.related(kind, applied.metadata.namespace ?? '', uid, wake);
+  const reported = new Set<string | undefined>();
+  let stuck: { uid: string; since: number } | undefined;
+
+  function findStuckPod(statefulSet: KubeObject, now: number): string | undefined {
+    const [pod] = stuckPods(statefulSet, owned('Pod', uidOf(statefulSet)));
+    if (!pod) {
+      stuck = undefined;
+      return undefined;
+    }
+    if (stuck?.uid !== uidOf(pod)) stuck = { uid: uidOf(pod), since: now };
+    // A pod of the last good revision that shows no fault may be recovering, and is left to it for a while.
+    const wasGood = pod.metadata.labels?.[REVISION_LABEL] === digString(statefulSet, 'status', 'currentRevision');
+    const limit = wasGood && !podProblem(pod) ? patience.stuckPod : patience.tick;
+    if (now - stuck.since >= limit && !reported.has(pod.metadata.name)) {
+      reported.add(pod.metadata.name);
+      options.onStuckPod?.(pod);
+    }
+    return `pod ${pod.metadata.name} of an older revision is not ready and holds up the rollout`;
+  }
+
+  return (workload, status, now) => {
+    if (status.state !== 'waiting') return status;
+    if (!options.logs && workload.kind !== 'Pod' && now - startedAt < patience.tick) return status;
+    const pods = currentPods(workload, owned);
+    const doom = judge.judge(workload, pods, now);
+    if (doom) return { ...failed(doom.message), culprit: doom.pod, pods };
+    if (workload.kind === 'Pod') return { ...status, pods };
+    const cause = (workload.kind === 'StatefulSet' ? findStuckPod(workload, now) : undefined) ?? firstProblem(pods);
+    return { ...waiting(cause ? `${status.message}; ${cause}` : status.message), pods, explained: cause !== undefined };
+  };
+}
+
+/** Always of the same pod, so that the message holds still. */
+function firstProblem(pods: readonly KubeObject[]): string | undefined {
+  const problems = pods.flatMap((pod) => {
+    const problem = pod.metadata.deletionTimestamp ? undefined : podProblem(pod);
+    return problem ? `pod ${pod.metadata.name}, ${problem}` : [];
+  });
+  return problems.sort()[0];
+}

@@ -1,0 +1,210 @@
+import { formatDuration } from '../base/duration.ts';
+import { DavitError } from '../base/errors.ts';
+import { dig, digString } from '../base/json.ts';
+import { describeRef, groupKindOf, type KubeObject, refOf } from '../base/object.ts';
+import { failed, isObserved, ready, reasonOf, waiting } from './conditions.ts';
+import type { Finding, Inspector, Shared, Subject } from './context.ts';
+import { isCustomResource } from './custom-status.ts';
+import { isWarning, oldestFirst, subjectOf, timeOfEvent } from './events.ts';
+import type { Feed } from './feed.ts';
+import { inspectClaim } from './inspect-claim.ts';
+import { inspectCustom } from './inspect-custom.ts';
+import { inspectWorkload } from './inspect-workload.ts';
+import { LogStreams } from './log-streams.ts';
+import { isPodReady, uidOf } from './pods.ts';
+import { LastReads } from './report.ts';
+import { isWorkload, statusOf } from './status.ts';
+import type { ReadyOptions, Status } from './types.ts';
+
+/** A burst of changes to pods is looked at once. */
+const SETTLE_MS = 20;
+
+/** The wait for one object to be ready. */
+export class Wait implements Subject {
+  readonly applied: KubeObject;
+  readonly options: ReadyOptions;
+  readonly since: number;
+  readonly startedAt: number = performance.now();
+  /** What it is waiting for. */
+  message = '';
+
+  readonly #shared: Shared;
+  readonly #inspect: Inspector;
+  readonly #logs: LogStreams | undefined;
+  readonly #shownEvents = new Set<string>();
+  #latest: KubeObject;
+  #pods: readonly KubeObject[] = [];
+  #lastActivity = this.startedAt;
+  #decide: ((finding: Finding | Promise<Finding>) => void) | undefined;
+  #unfollow: (() => void) | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #woken = false;
+
+  constructor(applied: KubeObject, options: ReadyOptions, shared: Shared) {
+    this.applied = applied;
+    this.options = options;
+    this.since = timeOfWrite(applied);
+    this.#latest = applied;
+    this.#shared = shared;
+    this.#inspect = inspectorFor(this, shared);
+    if (options.logs && isWorkload(applied)) {
+      this.#logs = new LogStreams(shared.cluster, {
+        policy: options.policy,
+        since: this.since,
+        onLine: (pod, container, line) => shared.emit({ type: 'log', ref: refOf(applied), pod, container, line }),
+      });
+    }
+  }
+
+  /** `feed` is asked for only if there is something to wait for. */
+  async run(feed: () => Feed): Promise<void> {
+    const finding = await new Promise<Finding>((resolve, reject) => {
+      this.#decide = resolve;
+      if (isWorkload(this.applied)) this.#shared.peers.join(this);
+      this.#look();
+      if (!this.#decide) return;
+      this.#unfollow = feed().follow(this.applied.metadata.name ?? '', {
+        known: this.applied,
+        onState: (object) => this.#receive(object),
+        onError: reject,
+      });
+    });
+    if (this.#logs) {
+      const listed = await new LastReads(this.#shared.cluster).pods(this.#latest);
+      await this.#logs.finish(listed.length > 0 ? listed : this.#pods);
+    }
+    if (finding.state === 'ready') return;
+    throw new DavitError('not-ready', `${describeRef(refOf(this.applied))} failed: ${finding.message}`, {
+      details: await this.report(finding.culprit),
+    });
+  }
+
+  report(culprit?: KubeObject): Promise<string[]> {
+    return new LastReads(this.#shared.cluster).report(this.#latest, this.options.policy, culprit);
+  }
+
+  readonly wake = (): void => {
+    this.#lastActivity = performance.now();
+    if (this.#woken || !this.#decide) return;
+    this.#woken = true;
+    this.#lookIn(SETTLE_MS);
+  };
+
+  close(): void {
+    this.#stop(false);
+    this.#logs?.close();
+  }
+
+  #receive(object: KubeObject | undefined): void {
+    if (!object) {
+      this.#conclude(this.#judgeDeletion());
+    } else if (uidOf(object) !== uidOf(this.applied)) {
+      this.#conclude(failed('it was replaced by another of the same name while awaited'));
+    } else if (object.metadata.resourceVersion !== this.#latest.metadata.resourceVersion) {
+      this.#latest = object;
+      this.wake();
+      if (this.#status().state !== 'waiting') this.#look();
+    }
+  }
+
+  #status(): Status {
+    return statusOf(this.#latest, this.options.policy, { hook: this.options.hook, applied: this.applied });
+  }
+
+  #look(): void {
+    this.#woken = false;
+    const now = performance.now();
+    const finding = this.#inspect(this.#latest, this.#status(), now);
+    this.#pods = finding.pods ?? this.#pods;
+    if (finding.state !== 'waiting') {
+      this.#conclude(finding);
+      return;
+    }
+    this.#logs?.follow(this.#pods);
+    const { message } = this.#withEvents(finding, now);
+    const silence = this.options.policy.noActivityTimeoutMs;
+    if (silence && now - this.#lastActivity >= silence) {
+      this.#conclude(failed(`no activity for ${formatDuration(silence)}; ${message}`));
+      return;
+    }
+    this.#lookIn(this.#shared.patience.tick);
+    if (message === this.message) return;
+    this.message = message;
+    this.#shared.emit({ type: 'status', ref: refOf(this.applied), status: message });
+  }
+
+  /** Shows new events if asked to, and lets the last warning explain a wait that nothing else does. */
+  #withEvents(finding: Finding, now: number): Status {
+    const { surroundings, patience } = this.#shared;
+    const { namespace } = this.applied.metadata;
+    if (!namespace || (!this.options.logs && now - this.startedAt < patience.events)) return finding;
+    const eventsOf = (objects: readonly KubeObject[]): KubeObject[] =>
+      [...new Set([this.applied, ...objects].map(uidOf))]
+        .flatMap((uid) => surroundings.related('Event', namespace, uid, this.wake))
+        .filter((event) => timeOfEvent(event) >= this.since);
+
+    if (this.options.logs) for (const event of oldestFirst(eventsOf(this.#pods))) this.#show(event);
+    const warning = oldestFirst(eventsOf(this.#pods.filter((pod) => !isPodReady(pod)))).findLast(isWarning);
+    if (!warning || finding.explained || finding.message.includes(`${warning.reason}`)) return finding;
+    return waiting(`${finding.message}; ${reasonOf(warning)}`);
+  }
+
+  #show(event: KubeObject): void {
+    if (this.#shownEvents.has(uidOf(event))) return;
+    this.#shownEvents.add(uidOf(event));
+    this.#shared.emit({
+      type: 'cluster-event',
+      ref: refOf(this.applied),
+      about: subjectOf(event),
+      reason: digString(event, 'reason') ?? '',
+      message: digString(event, 'message') ?? '',
+      warning: isWarning(event),
+    });
+  }
+
+  async #judgeDeletion(): Promise<Finding> {
+    if (dig(this.applied, 'spec', 'ttlSecondsAfterFinished') !== undefined) {
+      // A Job may finish and be cleaned up between two looks. Only its events still tell how it went.
+      const events = await new LastReads(this.#shared.cluster).events(this.applied);
+      const failure = events.find(({ reason }) => JOB_FAILURES.includes(`${reason}`));
+      if (failure) return failed(reasonOf(failure));
+      const seenUnfinished = this.#latest.metadata.deletionTimestamp !== undefined;
+      if (!seenUnfinished) return ready('finished and cleaned up');
+    }
+    return failed('it was deleted while awaited');
+  }
+
+  #lookIn(ms: number): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#look(), ms);
+  }
+
+  #conclude(finding: Finding | Promise<Finding>): void {
+    this.#decide?.(finding);
+    this.#stop('state' in finding && finding.state === 'ready');
+  }
+
+  #stop(isReady: boolean): void {
+    this.#decide = undefined;
+    clearTimeout(this.#timer);
+    this.#unfollow?.();
+    this.#shared.peers.leave(this, isReady);
+  }
+}
+
+const JOB_FAILURES = ['BackoffLimitExceeded', 'DeadlineExceeded', 'PodFailurePolicy', 'FailedIndexes'];
+
+function inspectorFor(subject: Subject, shared: Shared): Inspector {
+  const { applied } = subject;
+  if (isWorkload(applied)) return inspectWorkload(subject, shared);
+  if (isCustomResource(applied)) return inspectCustom(subject, shared);
+  return groupKindOf(applied) === 'PersistentVolumeClaim' ? inspectClaim(subject, shared) : (_, status) => status;
+}
+
+/** The server's stamp on a write that no controller has acted on yet; for any other object, now. */
+function timeOfWrite(object: KubeObject): number {
+  const stamps = (object.metadata.managedFields ?? []).flatMap(({ time }) => (time ? Date.parse(time) : []));
+  const untouched = !isObserved(object) && dig(object, 'status', 'startTime') === undefined;
+  // Stamps are in whole seconds.
+  return untouched && stamps.length > 0 ? Math.max(...stamps) : Math.floor(Date.now() / 1000) * 1000;
+}
