@@ -12,8 +12,8 @@ export interface Shared {
   patience: Patience;
   peers: Peers;
   surroundings: Surroundings;
-  /** By custom kind: when a controller last answered for an object, or `never` once one was awaited in vain. */
-  answers: Map<string, number | 'never'>;
+  /** By custom kind: when an answer was first awaited, and when a controller last gave one. */
+  controllers: Map<string, { firstAsked: number; lastAnswer?: number }>;
   signal: AbortSignal;
 }
 

@@ -6,28 +6,29 @@ import { isAnswered } from './custom-status.ts';
 
 /** Gives a custom resource's controller time to answer, without taking it for granted that there is one. */
 export function inspectCustom(subject: Subject, shared: Shared): Inspector {
-  const { applied, options, startedAt, wake } = subject;
-  const { answers, patience, peers, surroundings } = shared;
+  const { applied, options, since, startedAt, wake } = subject;
+  const { controllers, patience, peers, surroundings } = shared;
   const kind = groupKindOf(applied);
-  let answered = isAnswered(applied);
+  const controller = controllers.get(kind) ?? { firstAsked: startedAt };
+  controllers.set(kind, controller);
+  let answered = false;
 
   function expectsAnswer(now: number): boolean {
-    const lastAnswer = answers.get(kind) ?? startedAt;
-    if (lastAnswer === 'never') return false;
-    if (surroundings.fact(`${applied.apiVersion}/${kind}`, () => canHaveStatus(applied, shared), wake) === false) {
-      return false;
-    }
+    // It has gone unanswered since an earlier deploy.
+    if (since - Date.parse(applied.metadata.creationTimestamp ?? '') > patience.operatorStart) return false;
+    const answerable = surroundings.fact(`${applied.apiVersion}/${kind}`, () => canHaveStatus(applied, shared), wake);
+    if (answerable === false) return false;
     if (peers.anyStarting && now - startedAt < patience.operatorStart) return true;
-    if (now - Math.max(startedAt, lastAnswer, peers.lastArrivalAt) < patience.firstAnswer) return true;
-    // So that objects deployed one after another do not each pay for the same silence.
-    if (!answers.has(kind)) answers.set(kind, 'never');
-    return false;
+    // Objects deployed one after another do not each pay for the same silence.
+    const { firstAsked, lastAnswer } = controller;
+    const lastHope = lastAnswer === undefined ? firstAsked : Math.max(lastAnswer, startedAt);
+    return now - Math.max(lastHope, peers.lastArrivalAt) < patience.firstAnswer;
   }
 
   return (object, status, now) => {
     if (!answered && isAnswered(object)) {
       answered = true;
-      answers.set(kind, now);
+      controller.lastAnswer = now;
     }
     // An operator's database is as much the release's workload as a StatefulSet is.
     if (answered && status.state === 'waiting') peers.join(subject);

@@ -1,3 +1,4 @@
+import { compileRegex } from '../base/regex.ts';
 import type { TrackingPolicy } from '../resource/tracking-policy.ts';
 
 type LineTest = (line: string) => boolean;
@@ -14,7 +15,6 @@ export function lineFilter(policy: TrackingPolicy, container: string): LineTest 
 function testFor(patterns: TrackingPolicy['showLines'] = {}, container: string): LineTest | undefined {
   const pattern = patterns[Object.hasOwn(patterns, container) ? container : '*'];
   if (pattern === undefined) return undefined;
-  const { RE2JS } = require('re2js') as typeof import('re2js');
-  const regex = RE2JS.compile(pattern);
-  return (line) => regex.matcher(line).find();
+  const regex = compileRegex(pattern);
+  return (line) => regex.test(line);
 }

@@ -35,7 +35,7 @@ export function createTracker(
     patience: { ...PATIENCE, ...patience },
     peers: new Peers(),
     surroundings: new Surroundings(cluster, closed.signal),
-    answers: new Map(),
+    controllers: new Map(),
     signal: closed.signal,
   };
   const feeds = new Map<string, Feed>();
