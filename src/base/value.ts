@@ -11,6 +11,7 @@ export interface ValueList extends Array<Value> {
   goType?: string;
   /** A nil slice: empty, but `null` in JSON and YAML. */
   isNil?: boolean;
+  methods?: MethodTable;
 }
 
 /** `map[string]interface {}`, unless `goType` names another map type such as `map[string]string`. */
@@ -18,13 +19,21 @@ export interface ValueMap extends Map<string, Value> {
   goType?: string;
   /** A nil map: empty, but `null` in JSON and YAML. */
   isNil?: boolean;
+  /** A method hides a key of the same name from `.Name`, but not from `index`. */
+  methods?: MethodTable;
 }
+
+/** The methods of a named map or slice type. Each `call` gets the receiver first; `params` leaves it out. */
+export type MethodTable = ReadonlyMap<string, GoFunction>;
 
 export class GoInt {
   readonly value: bigint;
+  /** `int`, or another integer type that is not int64, such as `uint64`. */
+  readonly goType: string;
 
-  constructor(value: bigint | number) {
+  constructor(value: bigint | number, goType = 'int') {
     this.value = BigInt(value);
+    this.goType = goType;
   }
 }
 
@@ -53,4 +62,34 @@ export abstract class GoObject {
   abstract toText(): string;
   /** As encoding/json marshals it; a struct's keys keep their order. */
   abstract toData(): Value;
+  /** For a named basic type such as `time.Month`, the plain value, which comparisons and `%d` use. */
+  underlying?(): Value;
+}
+
+/** `[]byte`, such as the content of a chart's file. */
+export class GoBytes extends GoObject {
+  readonly goType = '[]uint8';
+  readonly kind = 'slice';
+  readonly bytes: Uint8Array;
+
+  constructor(bytes: Uint8Array) {
+    super();
+    this.bytes = bytes;
+  }
+
+  member(): undefined {
+    return undefined;
+  }
+
+  toText(): string {
+    return `[${this.bytes.join(' ')}]`;
+  }
+
+  toData(): Value {
+    return Buffer.from(this.bytes).toString('base64');
+  }
+
+  override underlying(): ValueList {
+    return Array.from(this.bytes, (byte) => new GoInt(byte, 'uint8'));
+  }
 }

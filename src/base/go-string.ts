@@ -1,0 +1,86 @@
+/** Go strings are bytes. Here a byte that is not part of valid UTF-8 is the lone surrogate U+DC00 + byte. */
+
+const NOT_ASCII = /[\u0080-\uffff]/;
+const RAW_BYTE_BASE = 0xdc00;
+
+export function isAscii(text: string): boolean {
+  return !NOT_ASCII.test(text);
+}
+
+/** Whether a code point of a string stands for a byte that is not UTF-8. */
+export function isRawByte(codePoint: number): boolean {
+  return codePoint >= RAW_BYTE_BASE + 0x80 && codePoint <= RAW_BYTE_BASE + 0xff;
+}
+
+export function stringToBytes(text: string): Buffer {
+  if (text.isWellFormed()) return Buffer.from(text);
+  const bytes = Buffer.allocUnsafe(Buffer.byteLength(text));
+  let length = 0;
+  for (const character of text) {
+    const code = character.charCodeAt(0);
+    if (code < 0x80 || isRawByte(code)) bytes[length++] = code & 0xff;
+    else length += bytes.write(character, length);
+  }
+  return bytes.subarray(0, length);
+}
+
+/** Keeps every byte, a byte order mark included. */
+export function bytesToString(bytes: Uint8Array): string {
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const text = buffer.toString();
+  if (!text.includes('\ufffd')) return text;
+
+  const units = Buffer.allocUnsafe(buffer.length * 2);
+  let length = 0;
+  for (let at = 0; at < buffer.length; ) {
+    const size = sequenceLength(buffer, at);
+    const byte = buffer[at] as number;
+    if (size > 1) length += units.write(buffer.toString('utf8', at, at + size), length, 'utf16le');
+    else length = units.writeUInt16LE(size === 1 ? byte : RAW_BYTE_BASE + byte, length);
+    at += size || 1;
+  }
+  return units.toString('utf16le', 0, length);
+}
+
+/** The length of the UTF-8 sequence that starts there, or 0 if none does. */
+function sequenceLength(bytes: Uint8Array, at: number): number {
+  const first = bytes[at] as number;
+  if (first < 0x80) return 1;
+  if (first < 0xc2 || first > 0xf4) return 0;
+  const size = first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
+  const second = bytes[at + 1] ?? 0;
+  if (second < (first === 0xe0 ? 0xa0 : first === 0xf0 ? 0x90 : 0x80)) return 0;
+  if (second > (first === 0xed ? 0x9f : first === 0xf4 ? 0x8f : 0xbf)) return 0;
+  for (let next = 2; next < size; next++) {
+    if (((bytes[at + next] ?? 0) & 0xc0) !== 0x80) return 0;
+  }
+  return size;
+}
+
+/** Go's `len`. */
+export function byteLength(text: string): number {
+  return text.isWellFormed() ? Buffer.byteLength(text) : stringToBytes(text).length;
+}
+
+/** Go's `text[start:end]`. */
+export function sliceBytes(text: string, start: number, end?: number): string {
+  return isAscii(text) ? text.slice(start, end) : bytesToString(stringToBytes(text).subarray(start, end));
+}
+
+/** Go's order of strings, for `sort`. */
+export function compareStrings(a: string, b: string): number {
+  const shared = Math.min(a.length, b.length);
+  for (let at = 0; at < shared; at++) {
+    const left = a.charCodeAt(at);
+    const right = b.charCodeAt(at);
+    if (left === right) continue;
+    // UTF-16 and UTF-8 agree on the order of everything below the surrogates.
+    return left < 0xd800 && right < 0xd800 ? left - right : Buffer.compare(stringToBytes(a), stringToBytes(b));
+  }
+  return a.length - b.length;
+}
+
+/** A map's keys in the order in which Go ranges over and prints them. */
+export function sortedKeys(map: ReadonlyMap<string, unknown>): string[] {
+  return [...map.keys()].sort(compareStrings);
+}
