@@ -60,3 +60,46 @@ function stringifyWithBigints(value: unknown): string {
   const members = Object.entries(value).filter(([, member]) => member !== undefined);
   return `{${members.map(([key, member]) => `${JSON.stringify(key)}:${stringifyWithBigints(member)}`).join(',')}}`;
 }
+
+export type JsonPathSteps = readonly (string | number)[];
+
+/** Deep equality, where key order does not matter and an undefined member is no member. */
+export function sameJson(a: Json | undefined, b: Json | undefined): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a)) {
+    return Array.isArray(b) && a.length === b.length && a.every((item, index) => sameJson(item, b[index]));
+  }
+  if (!isJsonObject(a) || !isJsonObject(b)) return false;
+  for (const key in a) if (!sameJson(a[key], Object.hasOwn(b, key) ? b[key] : undefined)) return false;
+  for (const key in b) if (b[key] !== undefined && !Object.hasOwn(a, key)) return false;
+  return true;
+}
+
+/** A copy with `value` at the path, or without the path if `value` is undefined. It shares all that is untouched. */
+export function withPath<T extends Json>(root: T, path: JsonPathSteps, value: Json | undefined): T {
+  const [key, ...rest] = path;
+  if (key === undefined) return value as T;
+  const child = dig(root, key);
+  if (value === undefined && child === undefined) return root;
+  const replacement = withPath(child ?? (typeof rest[0] === 'number' ? [] : {}), rest, value) as Json | undefined;
+  if (Array.isArray(root)) {
+    return (
+      replacement === undefined ? root.toSpliced(Number(key), 1) : root.toSpliced(Number(key), 1, replacement)
+    ) as T;
+  }
+  const copy: JsonObject = isJsonObject(root) ? { ...root } : {};
+  if (replacement === undefined) delete copy[key];
+  else setKey(copy, String(key), replacement);
+  return copy as T;
+}
+
+/** The same text for the same data, whatever the order of its keys. */
+export function canonicalJson(value: Json | undefined): string {
+  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
+  if (!isJsonObject(value)) return stringifyJson(value ?? null);
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  return `{${keys
+    .sort()
+    .map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`)
+    .join(',')}}`;
+}

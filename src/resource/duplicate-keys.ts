@@ -1,0 +1,58 @@
+import { groupBy } from '../base/collections.ts';
+import { dig, digObjects, type JsonObject, type JsonPathSteps, sameJson, withPath } from '../base/json.ts';
+import type { KubeObject } from '../base/object.ts';
+import { CONTAINER_LISTS, podSpecPath } from './pod-spec.ts';
+
+// The lists of a pod in which Kubernetes allows two items with one key, though server-side apply does not.
+const POD_LIST_KEYS: Readonly<Record<string, string>> = { imagePullSecrets: 'name', hostAliases: 'ip' };
+const CONTAINER_LIST_KEYS: Readonly<Record<string, string>> = { env: 'name', ports: 'containerPort' };
+
+export interface Deduplicated {
+  object: KubeObject;
+  /** The environment variables that were set more than once. */
+  repeatedVariables: string[];
+  /** Some repeated items differ in a way that matters, such as two names for one port, and are all kept. */
+  keptDuplicates: boolean;
+}
+
+function keyedLists(object: KubeObject): [JsonPathSteps, string][] {
+  const spec = podSpecPath(object);
+  if (!spec) return [];
+  const under = (base: JsonPathSteps, keys: Readonly<Record<string, string>>): [JsonPathSteps, string][] =>
+    Object.entries(keys).map(([list, key]) => [[...base, list], key]);
+  const containers = CONTAINER_LISTS.flatMap((list) =>
+    digObjects(object, ...spec, list).map((_, index) => [...spec, list, index]),
+  );
+  return [...under(spec, POD_LIST_KEYS), ...containers.flatMap((path) => under(path, CONTAINER_LIST_KEYS))];
+}
+
+/** Drops the repeated list items that have no effect. Of an environment variable, the last value counts. */
+export function withoutDuplicateKeys(original: KubeObject): Deduplicated {
+  const result: Deduplicated = { object: original, repeatedVariables: [], keptDuplicates: false };
+  for (const [path, keyField] of keyedLists(original)) {
+    const items = digObjects(original, ...path);
+    const groups = groupBy(items, (item) => `${item[keyField]}/${item.protocol ?? 'TCP'}`);
+    if (groups.size === items.length) continue;
+
+    const survivors = new Map<JsonObject, JsonObject>();
+    for (const group of groups.values()) {
+      const [first, last] = [group[0] as JsonObject, group.at(-1) as JsonObject];
+      if (path.at(-1) === 'env') {
+        if (group.length > 1) result.repeatedVariables.push(String(last.name));
+        // $(NAME) sees only earlier variables, so a value that uses one must not move up.
+        survivors.set(String(dig(last, 'value')).includes('$(') ? last : first, last);
+      } else if (group.every((item) => sameJson(item, first))) {
+        survivors.set(first, first);
+      } else {
+        result.keptDuplicates = true;
+        for (const item of group) survivors.set(item, item);
+      }
+    }
+    result.object = withPath(
+      result.object,
+      path,
+      items.map((item) => survivors.get(item)).filter((item) => item !== undefined),
+    );
+  }
+  return result;
+}

@@ -1,0 +1,149 @@
+import { groupBy } from '../base/collections.ts';
+import { dig, isJsonObject, type Json, type JsonObject, setKey } from '../base/json.ts';
+import type { KubeObject, ManagedFieldsEntry } from '../base/object.ts';
+import { appliedFields, childSet, entriesOf, type FieldSet, holdsNode, isLeaf, itemNamer } from './managed-fields.ts';
+import { FIELD_MANAGER } from './ownership.ts';
+import { isCustom } from './resource.ts';
+
+export interface Merge {
+  merged: KubeObject;
+  /** It removes something that a server-side apply would leave in place. */
+  beyondApply: boolean;
+}
+
+/** Who has a say in one node. */
+interface Claims {
+  /** What our last apply set. */
+  applied: FieldSet | undefined;
+  /** The node in each earlier manifest that had it. */
+  earlier: Json[];
+  /** The sets of whoever deployed the object before us. They yield. */
+  predecessors: FieldSet[];
+  /** The sets of everyone else. They stand. */
+  others: FieldSet[];
+}
+
+const PREDECESSOR = /^(helm|werf.*|before-first-apply|kubectl-client-side-apply|kubectl-create)$/;
+const PROBE_HANDLERS = ['exec', 'httpGet', 'tcpSocket', 'grpc', 'sleep'];
+const HANDLER_PARENTS = ['livenessProbe', 'readinessProbe', 'startupProbe', 'postStart', 'preStop'];
+
+/** Whether the wanted node rules out a field, whoever set it: these are the unions of the built-in kinds. */
+function rulesOut(parent: string, wanted: JsonObject, field: string): boolean {
+  if (parent === 'strategy' || parent === 'updateStrategy') {
+    return field === 'rollingUpdate' && (wanted.type === 'Recreate' || wanted.type === 'OnDelete');
+  }
+  if (parent === 'volumes') return Object.keys(wanted).length > 1;
+  const union = HANDLER_PARENTS.includes(parent) ? PROBE_HANDLERS : (UNIONS.get(parent) ?? []);
+  return union.includes(field) && union.some((member) => member in wanted);
+}
+
+const UNIONS = new Map([
+  ['env', ['value', 'valueFrom']],
+  ['valueFrom', ['configMapKeyRef', 'secretKeyRef', 'fieldRef', 'resourceFieldRef', 'fileKeyRef']],
+  ['spec', ['minAvailable', 'maxUnavailable']],
+]);
+
+function descend(claims: Claims, member: string, earlier: (node: Json) => Json | undefined): Claims {
+  const children = (sets: readonly FieldSet[]): FieldSet[] =>
+    sets.map((set) => childSet(set, member)).filter((set) => set !== undefined);
+  return {
+    applied: childSet(claims.applied, member),
+    earlier: claims.earlier.map(earlier).filter((node) => node !== undefined),
+    predecessors: children(claims.predecessors),
+    others: children(claims.others),
+  };
+}
+
+function allSets({ applied, predecessors, others }: Claims): FieldSet[] {
+  return [...(applied ? [applied] : []), ...predecessors, ...others];
+}
+
+class Merger {
+  beyondApply = false;
+  readonly #knowsUnions: boolean;
+
+  constructor(knowsUnions: boolean) {
+    this.#knowsUnions = knowsUnions;
+  }
+
+  value(live: Json | undefined, wanted: Json, claims: Claims, parent: string): Json {
+    if (Array.isArray(live) && Array.isArray(wanted)) return this.#list(live, wanted, claims, parent);
+    if (!isJsonObject(live) || !isJsonObject(wanted)) return wanted;
+    // An atomic map, such as a selector, is owned and replaced as a whole.
+    const sets = allSets(claims);
+    const wasEmpty = claims.earlier.some((node) => isJsonObject(node) && isLeaf(node));
+    const isAtomic = sets.length > 0 && sets.every(isLeaf) && !isLeaf(wanted) && !wasEmpty;
+    return isAtomic ? wanted : this.#map(live, wanted, claims, parent);
+  }
+
+  #map(live: JsonObject, wanted: JsonObject, claims: Claims, parent: string): JsonObject {
+    const merged: JsonObject = {};
+    for (const field of new Set([...Object.keys(live), ...Object.keys(wanted)])) {
+      const [liveValue, wantedValue] = [dig(live, field), dig(wanted, field)];
+      const inner = descend(claims, `f:${field}`, (node) => dig(node, field));
+      let value: Json | undefined;
+      if (wantedValue !== undefined) value = this.value(liveValue, wantedValue, inner, field);
+      else if (this.#knowsUnions && rulesOut(parent, wanted, field)) this.#noteRemoval(inner);
+      else if (liveValue !== undefined) value = this.#unwanted(liveValue, inner, field, inner.others.length > 0);
+      if (value !== undefined) setKey(merged, field, value);
+    }
+    return merged;
+  }
+
+  #list(live: Json[], wanted: Json[], claims: Claims, parent: string): Json[] {
+    const nameOf = itemNamer(allSets(claims));
+    if (!nameOf) return wanted;
+    const index = (list: Json): Map<string, Json[]> => groupBy(Array.isArray(list) ? list : [], nameOf);
+    const earlierItems = new Map(claims.earlier.map((list) => [list, index(list)]));
+    const claimsOn = (name: string): Claims => descend(claims, name, (list) => earlierItems.get(list)?.get(name)?.[0]);
+
+    const unmatched = index(live);
+    const merged = wanted.map((item) =>
+      this.value(unmatched.get(nameOf(item))?.shift(), item, claimsOn(nameOf(item)), parent),
+    );
+    const wantedNames = new Set(wanted.map(nameOf));
+    live.forEach((item, position) => {
+      if (wantedNames.has(nameOf(item))) return;
+      const inner = claimsOn(nameOf(item));
+      const isHeld = inner.others.some(holdsNode);
+      // Others' items keep their place, since moving one would restart pods.
+      if (isHeld || this.#unwanted(item, inner, parent, false) !== undefined) merged.splice(position, 0, item);
+    });
+    return merged;
+  }
+
+  /** What is left of a live value that the chart does not have. */
+  #unwanted(live: Json, claims: Claims, parent: string, heldByOthers: boolean): Json | undefined {
+    if (claims.applied === undefined && claims.earlier.length === 0) return live;
+    if (!heldByOthers) return this.#noteRemoval(claims);
+    if (claims.others.every(isLeaf)) return live;
+    if (Array.isArray(live)) return this.#list(live, [], claims, parent);
+    return isJsonObject(live) ? this.#map(live, {}, claims, parent) : live;
+  }
+
+  #noteRemoval({ applied, predecessors, others }: Claims): undefined {
+    if (applied === undefined || predecessors.length > 0 || others.some(holdsNode)) this.beyondApply = true;
+    return undefined;
+  }
+}
+
+/**
+ * Merges as server-side apply does, and also removes what an earlier manifest set and this one drops, whoever
+ * among the object's deployers holds the field now. The live object's `managedFields` tell how its lists are keyed.
+ */
+export function mergeThreeWay(live: KubeObject, wanted: KubeObject, earlier: readonly KubeObject[]): Merge {
+  const applied = appliedFields(live, FIELD_MANAGER);
+  const rest = entriesOf(live).filter((entry) => entry.fieldsV1 !== applied);
+  const isPredecessor = (entry: ManagedFieldsEntry): boolean =>
+    PREDECESSOR.test(entry.manager ?? '') && !entry.subresource;
+  const sets = (entries: readonly ManagedFieldsEntry[]): FieldSet[] => entries.map((entry) => entry.fieldsV1 ?? {});
+  const claims: Claims = {
+    applied,
+    earlier: [...earlier],
+    predecessors: sets(rest.filter(isPredecessor)),
+    others: sets(rest.filter((entry) => !isPredecessor(entry))),
+  };
+  const merger = new Merger(!isCustom(live));
+  const merged = merger.value(live, wanted, claims, '') as KubeObject;
+  return { merged, beyondApply: merger.beyondApply };
+}
