@@ -1,7 +1,7 @@
 import { DavitError } from '../base/errors.ts';
 import { type Problem, positionAt, type Source, tooDeep, yamlError } from './errors.ts';
 import { MAX_ALIASED_CHARACTERS, MAX_ALIASED_VALUES, MAX_DEPTH } from './limits.ts';
-import type { MapNode, ScalarNode, YamlNode } from './nodes.ts';
+import type { MapNode, ScalarNode, Tree, YamlNode } from './nodes.ts';
 import { isTimestamp, keyText, resolvePlain, type Scalar } from './scalars.ts';
 import type { Shape } from './shapes.ts';
 
@@ -73,8 +73,7 @@ export class Expansion {
 
 /** Turns nodes into data by Helm's rules. Each alias gets a copy of its own, as templates change values in place. */
 export function construct<Data, Mapping extends Data>(
-  source: Source,
-  documents: readonly YamlNode[],
+  { source, documents }: Tree,
   shape: Shape<Data, Mapping>,
 ): Data[] {
   const expansion = new Expansion(source);

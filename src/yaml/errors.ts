@@ -10,21 +10,24 @@ export interface Source {
 export interface Problem {
   message: string;
   hint: string;
-  /** What Helm says; `{line}` stands for the line number. */
+  /** What Helm says; `line {n}: ` stands for the line counted from 1, and `line {n-1}: ` from 0. */
   helm: string;
 }
 
 const helmWordings = new WeakMap<object, string>();
 
 export function positionAt({ text, file }: Source, offset: number): Required<Position> {
-  const lines = text.slice(0, offset).split(/\r\n?|\n/);
+  const lines = text.slice(0, offset).split('\n');
   return { file, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
 }
 
 export function yamlError(source: Source, offset: number, { message, hint, helm }: Problem): DavitError {
   const at = positionAt(source, offset);
   const error = new DavitError('yaml', `invalid YAML: ${message}`, { at, hint });
-  helmWordings.set(error, helm.replace('line {line}: ', at.line > 1 ? `line ${at.line}: ` : ''));
+  // go-yaml names no line if it is the first, and puts the end of the text on a line of its own.
+  const line = at.line + Number(offset > source.text.length && at.column > 1);
+  const numbered = (_: string, fromZero?: string): string => (line > 1 ? `line ${fromZero ? line - 1 : line}: ` : '');
+  helmWordings.set(error, helm.replace(/line \{n(-1)?\}: /, numbered));
   return error;
 }
 

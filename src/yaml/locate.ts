@@ -1,7 +1,7 @@
 import type { Position } from '../base/errors.ts';
 import { followAlias, isMergeKey, scalarOf } from './construct.ts';
 import { positionAt, type Source } from './errors.ts';
-import { parseNodes, type YamlNode } from './nodes.ts';
+import { parseTree, type YamlNode } from './nodes.ts';
 import { keyText } from './scalars.ts';
 import { sourceOf } from './source.ts';
 
@@ -10,8 +10,8 @@ import { sourceOf } from './source.ts';
  * early, the place of the last part that exists.
  */
 export function locate(text: string, path: readonly (string | number)[], file: string = 'YAML'): Required<Position> {
-  const source = sourceOf(text, file);
-  let node = parseNodes(source, 1)[0];
+  const { source, documents } = parseTree(sourceOf(text, file), 1);
+  let node = documents[0];
   let offset = node?.start ?? 0;
   for (const step of path) {
     const child = node && childOf(source, node, step);

@@ -35,6 +35,12 @@ export interface AliasNode extends Span {
 /** A document as it was written, before any scalar is given a type. */
 export type YamlNode = ScalarNode | ListNode | MapNode | AliasNode;
 
+export interface Tree {
+  /** The text that the offsets count in. Its lines and columns are those of the text given. */
+  source: Source;
+  documents: YamlNode[];
+}
+
 /** What js-yaml shows its listener, beyond its published types. */
 interface LoaderState extends State {
   tag: string | null;
@@ -42,13 +48,19 @@ interface LoaderState extends State {
   anchorMap: Record<string, unknown>;
 }
 
-const SPACE_AND_COMMENTS = /(?:[ \t\r\n]+|#[^\r\n]*)*/y;
-const PROPERTIES = /(?:[!&][^ \t\r\n]*(?:[ \t\r\n]+|#[^\r\n]*)*){0,2}/y;
+const SPACE_AND_COMMENTS = /(?:[ \t\n]+|#[^\n]*)*/y;
+const PROPERTIES = /(?:[!&][^ \t\n]*(?:[ \t\n]+|#[^\n]*)*){0,2}/y;
+
+const INDICATORS = /[-?: ]*/y;
+const EMPTY_ITEM = /^[- ]* -(?=(?: +#.*| *)\n(?: *(?:#.*)?\n)*( *)-(?:\s|$))/gm;
+/** A noncharacter, which Unicode reserves for such use. */
+const FILLER = '\ufdd0';
 
 let untypedSchema: Schema | undefined;
 
 /** The first `count` documents. As in Helm, whatever follows them is not looked at. */
-export function parseNodes(source: Source, count: number = Infinity): YamlNode[] {
+export function parseTree(given: Source, count: number = Infinity): Tree {
+  const source = { ...given, text: fillEmptyItems(given.text) };
   const yaml = require('js-yaml') as typeof import('js-yaml');
   untypedSchema ??= new yaml.Schema(
     (['scalar', 'sequence', 'mapping'] as const).map((kind) => new yaml.Type('', { kind, multi: true })),
@@ -61,20 +73,25 @@ export function parseNodes(source: Source, count: number = Infinity): YamlNode[]
     listener(event: string, state: State): void {
       if (event === 'open') recorder.open(state);
       else recorder.close(state as LoaderState);
-      if (recorder.documents.length === count) throw recorder;
+      if (recorder.documents.length === count && recorder.isAtDocumentEnd(state.position)) throw recorder;
     },
   };
   try {
     yaml.loadAll(source.text, null, options);
   } catch (error) {
     if (error instanceof yaml.YAMLException) {
-      const offset = Math.min(error.mark.position, source.text.length);
+      const offset = error.mark.position;
       if (error.reason.includes('maxDepth')) throw tooDeep(positionAt(source, offset));
       throw yamlError(source, offset, explain(error.reason, source.text.charAt(offset)));
     }
     if (error !== recorder) throw error;
   }
-  return recorder.documents;
+  return { source, documents: recorder.documents };
+}
+
+/** After an empty item, js-yaml takes an outer list's next item for its own. A filler, removed later, prevents that. */
+function fillEmptyItems(text: string): string {
+  return text.replace(EMPTY_ITEM, (line, outer) => (outer.length < line.length - 1 ? `${line} ${FILLER}` : line));
 }
 
 /**
@@ -93,6 +110,24 @@ class Recorder {
 
   open(state: State): void {
     this.starts.push(state.position);
+    const key = this.nodes.at(-1);
+    if (!key || this.source.text[state.position - 1] !== ':') return;
+    // Helm, unlike the specification, takes a block scalar's header in its key's column.
+    const next = this.skip(SPACE_AND_COMMENTS, state.position);
+    if (/[|>]/.test(this.source.text.charAt(next)) && this.column(next) === this.column(key.start))
+      state.position = next;
+  }
+
+  /** Whether Helm would stop reading. A block collection in the first column goes on until a marker. */
+  isAtDocumentEnd(offset: number): boolean {
+    const { kind, start } = this.documents.at(-1) as YamlNode;
+    const next = this.skip(SPACE_AND_COMMENTS, offset);
+    if (this.skip(/---|\.\.\./y, next) > next) return true;
+    return kind === 'scalar' || this.column(start) > 0 || /[[{]/.test(this.source.text.charAt(start));
+  }
+
+  private column(offset: number): number {
+    return offset && offset - this.source.text.lastIndexOf('\n', offset - 1) - 1;
   }
 
   close(state: LoaderState): void {
@@ -127,9 +162,20 @@ class Recorder {
         helm: `yaml: anchor '${this.source.text.slice(start + 1, this.skip(/\*[\w-]*/y, start))}' value contains itself`,
       });
     }
-    if (typeof result === 'string') return this.scalar(result, tag, start, end);
+    if (typeof result === 'string') return this.scalar(result.replace(/ ?\ufdd0/g, ''), tag, start, end);
     if (Array.isArray(result)) return { kind: 'list', items: result.map((item) => this.item(item, start)), start, end };
-    return this.map(result, start, end);
+    const map = this.map(result, start, end);
+    if (this.source.text[this.skip(PROPERTIES, start)] !== '{') this.checkKeysStartLines(map);
+    return map;
+  }
+
+  /** js-yaml lets a key follow other text on its line, which hides a missing quote. */
+  private checkKeysStartLines({ entries }: MapNode): void {
+    for (const [{ start, end }] of entries) {
+      if (start < end && this.skip(INDICATORS, start - this.column(start)) < start) {
+        throw yamlError(this.source, start, explain('indentation', ':'));
+      }
+    }
   }
 
   /** `[a: b]` holds a map that js-yaml does not report. */

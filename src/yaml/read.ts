@@ -1,7 +1,8 @@
 import type { Json } from '../base/json.ts';
 import type { Value } from '../base/value.ts';
 import { construct } from './construct.ts';
-import { parseNodes } from './nodes.ts';
+import { parseTree } from './nodes.ts';
+import { readQuickly } from './quick.ts';
 import { JSON_SHAPE, type Shape, VALUE_SHAPE } from './shapes.ts';
 import { sourceOf } from './source.ts';
 
@@ -33,5 +34,5 @@ function read<Data, Mapping extends Data>(
   count: number,
 ): Data[] {
   const source = sourceOf(text, file ?? 'YAML');
-  return construct(source, parseNodes(source, count), shape);
+  return readQuickly(source.text, shape) ?? construct(parseTree(source, count), shape);
 }

@@ -23,7 +23,7 @@ function resolveNumber(text: string): bigint | number | undefined {
   if (/^[-+]?\.(?:inf|Inf|INF)$/.test(text)) return text[0] === '-' ? -Infinity : Infinity;
   if (/^\.(?:nan|NaN|NAN)$/.test(text)) return Number.NaN;
   if (text[0] === '.' && !FRACTION.test(text)) return undefined;
-  const digits = text.replaceAll('_', '');
+  const digits = text.replaceAll('_', '').replace(/^0b([-+])/, '$10b');
   const integer = INTEGER.exec(digits);
   if (integer && digits.length < 1000) {
     const [, sign, prefixed, octal] = integer;

@@ -1,11 +1,12 @@
 import { type Source, yamlError } from './errors.ts';
 
-const FORBIDDEN = /[^\t\n\r -~\x85\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
+const FORBIDDEN = /[^\t\n -~\x85\xa0-\ufffd]/;
 
-/** The text without its byte order mark, once it is known to hold only characters that YAML allows. */
+/** The text with LF line ends and no byte order mark. Refuses characters that YAML does not allow. */
 export function sourceOf(raw: string, file: string): Source {
-  const source = { text: raw[0] === '\ufeff' ? raw.slice(1) : raw, file };
-  const offset = source.text.search(FORBIDDEN);
+  const text = raw[0] === '\ufeff' ? raw.slice(1) : raw;
+  const source = { text: text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text, file };
+  const offset = source.text.search(source.text.isWellFormed() ? FORBIDDEN : /\p{Surrogate}/u);
   if (offset < 0) return source;
   const code = source.text.charCodeAt(offset);
   const helm = 'yaml: control characters are not allowed';

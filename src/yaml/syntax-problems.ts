@@ -39,7 +39,9 @@ const ROWS: readonly Row[] = [
 ];
 
 export function syntaxProblem(message: string, helm: string, hint: string = INDENT): Problem {
-  return { message, hint, helm: `yaml: line {line}: ${helm}` };
+  // go-yaml's parser, unlike its scanner, counts lines from 0.
+  const line = /^did not find expected (?:key|node|')/.test(helm) ? '{n-1}' : '{n}';
+  return { message, hint, helm: `yaml: line ${line}: ${helm}` };
 }
 
 /** Explains why js-yaml stopped at the character `found`. */
@@ -52,9 +54,11 @@ export function explain(reason: string, found: string): Problem {
       helm: `yaml: unknown anchor '${alias}' referenced`,
     };
   }
+  if (found === ':' && reason.includes('indentation')) {
+    return syntaxProblem('a key cannot start here', 'mapping values are not allowed in this context');
+  }
   const row = ROWS.find(([pattern]) => pattern.test(reason));
   if (row) return syntaxProblem(row[1], row[2], row[3]);
-  if (found === ':') return syntaxProblem('a key cannot start here', 'mapping values are not allowed in this context');
   if (/[@`%]/.test(found)) {
     return syntaxProblem('a value starts with a reserved character', 'found character that cannot start any token');
   }

@@ -36,7 +36,8 @@ export function writeString(text: string, place: Place): string {
 }
 
 function looksTyped(text: string, version: 2 | 3): boolean {
-  return resolvePlain(text) !== text || BASE_60.test(text) || isTimestamp(text) || (version === 3 && text === '<<');
+  if (version === 3 && /^0o[-+][0-7]+$/.test(text)) return true;
+  return resolvePlain(text) !== text || BASE_60.test(text) || isTimestamp(text);
 }
 
 function literal(text: string, indent: number): string {

@@ -89,6 +89,7 @@ class Writer {
     const margin = ' '.repeat(indent);
     let lead = afterKey ? `\n${margin}` : '';
     for (const key of [...map.keys()].sort((a, b) => compareKeys(a, b, version))) {
+      if (viaJson && key.includes('\x85')) throw unwritable('a control character');
       const text = this.prepare(key);
       if (LINE_BREAK.test(text) || (text.length > 40 && Buffer.byteLength(text) > MAX_SIMPLE_KEY_BYTES)) {
         this.output += `${lead}? `;
@@ -97,7 +98,7 @@ class Writer {
         this.node(map.get(key), indent + 2, 0, depth);
       } else {
         const written =
-          text === '<<' && !viaJson
+          text === '<<' && version === 2 && !viaJson
             ? '"<<"'
             : writeString(text, { version, column: indent, indent, isSimpleKey: true });
         this.output += `${lead}${written}:`;
