@@ -140,6 +140,8 @@ class Recorder {
         state.anchorMap[state.anchor] = serial;
       }
       state.result = serial;
+      // Or js-yaml would try a merge of its own.
+      if (state.tag?.endsWith(':merge')) state.tag = '?';
     }
     if (this.starts.length === 0) this.documents.push(this.node(state.result, opened));
   }

@@ -48,7 +48,7 @@ function literal(text: string, indent: number): string {
   return `|${indentHint}${chomping}${body}`;
 }
 
-function doubleQuoted(text: string, place: Place): string {
+export function doubleQuoted(text: string, place: Place): string {
   // go-yaml looks for a byte order mark at the start of the string, whichever character it is writing.
   const escaped = text.replace(text[0] === '\ufeff' ? /./gsu : NEEDS_ESCAPE, escapeCharacter);
   return fold(`"${escaped}"`, place, true);

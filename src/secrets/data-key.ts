@@ -1,0 +1,61 @@
+import { armor, Decrypter, Encrypter } from 'age-encryption';
+import { DavitError } from '../base/errors.ts';
+import { digObjects, digString, type JsonObject } from '../base/json.ts';
+import { keySources } from './identities.ts';
+import type { SopsFile } from './sops-file.ts';
+
+const OTHER_KEY_TYPES = ['kms', 'gcp_kms', 'hckms', 'azure_kv', 'hc_vault', 'pgp', 'key_groups'];
+const IDENTITY = /#.*|AGE-SECRET-KEY-[A-Z\d-]+/g;
+
+/** SSH keys and those of age plugins, such as `age1yubikey1…`, are left to sops. */
+export function needsSops(recipient: string): boolean {
+  return /^(?:ssh-|age1(?!pq1)[a-z][a-z\d-]*1)/.test(recipient);
+}
+
+export async function wrapDataKey(key: Uint8Array, recipient: string): Promise<JsonObject> {
+  const encrypter = new Encrypter();
+  try {
+    encrypter.addRecipient(recipient);
+  } catch {
+    // Neither the text nor the cause is shown: it may be a private key, given by mistake.
+    throw new DavitError('secret', 'a recipient is not an age public key', {
+      hint: 'use the whole age1… line that `davit secret keygen` printed',
+    });
+  }
+  return { enc: armor.encode(await encrypter.encrypt(key)), recipient };
+}
+
+/** The file's data key or, if only sops can get it, the kinds of key that it would use. */
+export async function unwrapDataKey({ metadata, source }: SopsFile): Promise<Uint8Array | string[]> {
+  const entries = digObjects(metadata, 'age');
+  const recipients = entries.map((entry) => digString(entry, 'recipient') ?? '');
+  const others = OTHER_KEY_TYPES.filter((type) => digObjects(metadata, type).length > 0);
+  if (recipients.some(needsSops)) others.push('SSH or plugin age');
+  const tried = new Set<string>();
+  for (const { name, text } of entries.length > 0 ? keySources(recipients) : []) {
+    tried.add(name);
+    if (/AGE-PLUGIN-|AGE ENCRYPTED FILE|^age-encryption/.test(text)) others.push('passphrase-protected or plugin age');
+    for (const identity of text.match(IDENTITY)?.filter((found) => found[0] !== '#') ?? []) {
+      for (const entry of entries) {
+        const key = await tryIdentity(identity, digString(entry, 'enc') ?? '');
+        if (key) return key;
+      }
+    }
+  }
+  if (others.length > 0) return others;
+  throw new DavitError('secret', tried.size > 0 ? 'none of your age keys opens the file' : 'no age key was found', {
+    at: { file: source.file },
+    details: [...recipients.map((name) => `encrypted to ${name}`), ...[...tried].map((name) => `tried ${name}`)],
+    hint: 'set SOPS_AGE_KEY_FILE or SOPS_AGE_KEY to the private key of one of its recipients',
+  });
+}
+
+async function tryIdentity(identity: string, wrapped: string): Promise<Uint8Array | undefined> {
+  try {
+    const decrypter = new Decrypter();
+    decrypter.addIdentity(identity);
+    return await decrypter.decrypt(armor.decode(wrapped));
+  } catch {
+    return undefined;
+  }
+}
