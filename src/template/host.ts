@@ -1,4 +1,5 @@
 import type { Value, ValueMap } from '../base/value.ts';
+import type { ValueUsage } from './value-usage.ts';
 
 /** What templates need from outside. */
 export interface TemplateHost {
@@ -6,10 +7,10 @@ export interface TemplateHost {
   lookup?: (apiVersion: string, kind: string, namespace: string, name: string) => ValueMap;
   /** For linting: `required` and `fail` report here and give an empty string, where they would stop the render. */
   warn?: (message: string) => void;
-  /** Give every pass of one render the same memo, and random values and generated keys stay the same. */
+  /** Random values and generated keys stay the same in all passes of one set; to share them further, share this. */
   memo?: RenderMemo;
-  /** Notes which values the templates read. */
-  usage?: { read(map: ValueMap, key: string): void; consume(value: Value | undefined): void };
+  /** Learns which values the templates read. */
+  usage?: ValueUsage;
 }
 
 /** Starts as `new Map()`. */
