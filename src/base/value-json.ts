@@ -1,16 +1,6 @@
-import { DavitError } from './errors.ts';
+import { checkDepth } from './budget.ts';
 import { type Json, type JsonObject, setKey } from './json.ts';
 import { GoInt, GoObject, type Value, type ValueList, type ValueMap } from './value.ts';
-
-const MAX_VALUE_DEPTH = 1000;
-
-/** Call it at each level of a walk over a value: a map that contains itself has no bottom. */
-export function checkDepth(depth: number): void {
-  if (depth <= MAX_VALUE_DEPTH) return;
-  throw new DavitError('limit', `a value contains itself, or is nested more than ${MAX_VALUE_DEPTH} levels deep`, {
-    hint: 'look for a set or merge that puts a map inside itself, and give it a deepCopy',
-  });
-}
 
 /** `numbers` says what a whole number becomes: float64 as in values files, or int64 as in Kubernetes objects. */
 export function valueFromJson(json: Json | undefined, numbers: 'float64' | 'int64', depth = 0): Value {

@@ -1,9 +1,10 @@
+import { Budget } from '../base/budget.ts';
 import type { GoFunction, Value } from '../base/value.ts';
 import { findBuiltin } from './builtins/index.ts';
 import { sprint } from './fmt/print.ts';
 import { findFunction, IMPURE_FUNCTIONS } from './functions/index.ts';
 import type { RenderMemo, TemplateHost } from './host.ts';
-import { Budget, checkStringLength } from './limits.ts';
+import { checkStringLength } from './limits.ts';
 import type { Origin } from './run/call-chain.ts';
 import { explainSyntax } from './run/explain.ts';
 import { ChartFailure, type Entry } from './run/frame.ts';
@@ -93,9 +94,6 @@ export class TemplateSet {
     let parsed = this.parsedTpl.get(text);
     if (!parsed) {
       parsed = this.parse({ file: '', text });
-      for (const [name, template] of parsed.definitions) {
-        if (this.templates.has(name) && isBlank(template)) parsed.definitions.delete(name);
-      }
       this.parsedTpl.set(text, parsed);
     }
     return parsed;

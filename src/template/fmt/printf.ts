@@ -44,7 +44,6 @@ class Printer {
         this.text += operand;
         this.nextOperand++;
         this.at++;
-        this.reordered = false;
       } else {
         this.printDirective();
       }
@@ -60,7 +59,6 @@ class Printer {
 
   private printDirective(): void {
     this.badIndex = false;
-    this.reordered = false;
     const directive = this.readOptions();
     const code = this.format.codePointAt(this.at);
     if (code === undefined) {

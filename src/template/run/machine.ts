@@ -1,7 +1,7 @@
 import { formatValue } from '../fmt/print.ts';
 import { checkBudget, checkCallDepth, checkIncludeRecursion, checkStringLength } from '../limits.ts';
 import { isTrue } from '../reflect.ts';
-import type { ParsedSource } from '../syntax/parser.ts';
+import { isBlank, type ParsedSource } from '../syntax/parser.ts';
 import type { Operand, Statement, Template } from '../syntax/program.ts';
 import type { ValueUsage } from '../value-usage.ts';
 import { Evaluator } from './evaluator.ts';
@@ -159,10 +159,11 @@ export class Machine {
 }
 
 function findTemplate(definitions: Definitions, name: string): Template {
-  for (let level: Definitions | undefined = definitions; level; level = level.outer) {
-    const template = level.own.get(name);
-    if (template) return template;
+  let template = definitions.own.get(name);
+  for (let level = definitions.outer; level && (!template || isBlank(template)); level = level.outer) {
+    template = level.own.get(name) ?? template;
   }
+  if (template) return template;
   const hint = 'check the name against the define in the chart, and that the dependency that defines it is in charts/';
   throw new Fault(`no template ${JSON.stringify(name.slice(0, 200))} is defined`, hint);
 }
