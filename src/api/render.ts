@@ -1,1 +1,1 @@
-export {};
+export type { RenderingOptions, ValuesInput } from '../chart/types.ts';

@@ -51,6 +51,10 @@ export interface Chart {
   /** Every file as it was read, those of subcharts too. */
   raw: readonly ChartFile[];
   subcharts: readonly Chart[];
+  /** The folder that it was loaded from. Absent for an archive and for a subchart. */
+  folder?: string;
+  /** What loading noticed, such as a link that leaves the folder. */
+  warnings?: readonly string[];
 }
 
 /** The values that a user gives, in rising priority. */
@@ -71,7 +75,16 @@ export interface LookupQuery {
   name: string;
 }
 
-export interface RenderInput {
+/** The choices that rendering has in every command. */
+export interface RenderingOptions {
+  skipSchemaValidation?: boolean;
+  /** Adds the notes of subcharts to the chart's own. */
+  subchartNotes?: boolean;
+  /** A program that is given the manifests on standard input and prints the ones to use. */
+  postRenderer?: { command: string; args?: readonly string[] };
+}
+
+export interface RenderInput extends RenderingOptions {
   release: { name: string; namespace: string; revision: number; isUpgrade: boolean };
   /** The user's values. Not changed. */
   values: ValueMap;
@@ -83,9 +96,8 @@ export interface RenderInput {
   extraApiVersions?: readonly string[];
   /** Answers `lookup` with an object, a list object, or undefined. Without it every lookup is empty. */
   lookup?: (query: LookupQuery) => Promise<JsonObject | undefined>;
-  skipSchemaValidation?: boolean;
-  /** A program that is given the manifests on standard input and prints the ones to use. */
-  postRenderer?: { command: string; args?: readonly string[] };
+  /** As `helm lint` renders: `required` and `fail` only warn, and `kubeVersion` and dependencies are not checked. */
+  lint?: boolean;
   signal?: AbortSignal;
 }
 
