@@ -1,5 +1,6 @@
 import type { GoFunction } from '../../base/value.ts';
 import { CASE_FUNCTIONS } from './case.ts';
+import { CERTIFICATE_FUNCTIONS } from './certificates.ts';
 import { DATE_FUNCTIONS } from './dates.ts';
 import { type FunctionTable, fixed } from './define.ts';
 import { DICT_FUNCTIONS } from './dicts.ts';
@@ -36,6 +37,7 @@ const FAMILIES: readonly FunctionTable[] = [
   URL_FUNCTIONS,
   RANDOM_FUNCTIONS,
   PASSWORD_FUNCTIONS,
+  CERTIFICATE_FUNCTIONS,
   // As in Helm without --enable-dns: a chart cannot send data out in a DNS query.
   { getHostByName: fixed(['string'], (): string => '') },
 ];
@@ -43,6 +45,7 @@ const FAMILIES: readonly FunctionTable[] = [
 /** The functions that give another result for the same arguments. */
 export const IMPURE_FUNCTIONS: ReadonlySet<string> = new Set([
   ...Object.keys(RANDOM_FUNCTIONS),
+  ...Object.keys(CERTIFICATE_FUNCTIONS).filter((name) => name.startsWith('gen')),
   'now',
   'ago',
   'bcrypt',
