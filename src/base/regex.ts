@@ -17,6 +17,15 @@ export interface Regex {
 
 type Finder = (from: number) => RegexMatch | undefined;
 
+interface LinearPattern {
+  regex: RE2JS;
+  /** By group number. */
+  names: readonly (string | undefined)[];
+}
+
+/** The opening of a capturing group, or a stretch in which a parenthesis is only a character. */
+const GROUP_OR_LITERAL =
+  /(\()(?:\?P?<(\w+)>(?!\?)|(?!\?))|\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\]?/gs;
 const CACHE_SIZE = 500;
 const cache = new Map<string, Regex>();
 
@@ -45,8 +54,14 @@ function createRegex(pattern: string): Regex {
   };
 }
 
-function compileLinear(pattern: string): RE2JS {
-  return (require('re2js') as typeof import('re2js')).RE2JS.compile(pattern);
+function compileLinear(pattern: string): LinearPattern {
+  // Go lets groups share a name and re2js does not, so the names are kept here.
+  const names: (string | undefined)[] = [undefined];
+  const unnamed = pattern.replace(GROUP_OR_LITERAL, (token: string, open?: string, name?: string): string => {
+    if (open) names.push(name);
+    return open ?? token;
+  });
+  return { regex: (require('re2js') as typeof import('re2js')).RE2JS.compile(unnamed), names };
 }
 
 function nativeFinder({ regex }: NativePattern, text: string): Finder {
@@ -59,11 +74,11 @@ function nativeFinder({ regex }: NativePattern, text: string): Finder {
   };
 }
 
-function linearFinder(regex: RE2JS, text: string): Finder {
+function linearFinder({ regex, names }: LinearPattern, text: string): Finder {
   const matcher = regex.matcher(text);
   function group(id: number | string): string {
-    const exists = typeof id === 'number' ? id <= regex.groupCount() : Object.hasOwn(regex.namedGroups(), id);
-    return exists ? (matcher.group(id) ?? '') : '';
+    const index = typeof id === 'number' ? id : names.findIndex((name, at) => name === id && matcher.start(at) >= 0);
+    return index >= 0 && index <= regex.groupCount() ? (matcher.group(index) ?? '') : '';
   }
   return (from: number): RegexMatch | undefined =>
     matcher.find(from) ? { start: matcher.start(), end: matcher.end(), group } : undefined;

@@ -67,7 +67,7 @@ function toPascalCase(text: string): string {
     }
     previous = character;
   }
-  return result.join('') + (inCapitals ? toLower(previous) : previous);
+  return result.join('') + previous;
 }
 
 type WordKind = 'connector' | 'punctuation' | 'capital' | 'letters' | 'number' | 'other';

@@ -43,7 +43,7 @@ export function withMustForms(table: FunctionTable): FunctionTable {
   return both;
 }
 
-/** For the functions that swallow errors. A limit is davit's own refusal, so it is never swallowed. */
+/** For the functions that swallow errors. A limit, davit's own or the JavaScript engine's, is never swallowed. */
 export function recover<T>(work: () => T, fallback: (error: Error) => T): T {
   try {
     return work();

@@ -41,7 +41,11 @@ export const FORMAT_FUNCTIONS: FunctionTable = {
   toToml: fixed(['any'], (value: Value): string =>
     recover(
       () => writeToml(value),
-      (error) => error.message,
+      (error) => {
+        // On nil, Helm panics instead of returning an error.
+        if (value === null) throw error;
+        return error.message;
+      },
     ),
   ),
   mustToToml: fixed(['any'], writeToml),
@@ -66,7 +70,13 @@ function errorList(error: Error): ValueList {
 }
 
 function toYaml(value: Value): string {
-  const text = writeYaml(value);
+  const text = recover(
+    () => writeYaml(value),
+    (error) => {
+      // The engine adds the template's position only to a plain error.
+      throw new Error(error.message);
+    },
+  );
   checkStringLength(text.length);
   return trimSuffix('\n', text);
 }
@@ -92,9 +102,9 @@ function fromYaml<T extends ValueMap | ValueList>(text: string, empty: T): T {
 
 function fromJson<T extends ValueMap | ValueList>(text: string, empty: T): T {
   const { value, overflow } = readJson(text);
-  const result = needTypeOf(empty, value ?? Object.assign(empty, { isNil: true }), '');
+  const result = needTypeOf(empty, value ?? (overflow ? 0 : Object.assign(empty, { isNil: true })), '');
   if (!overflow) return result;
-  if (!(result instanceof Map) || result.isNil) throw new Error(overflow);
+  if (!(result instanceof Map)) throw new Error(overflow);
   result.set('Error', overflow);
   return result;
 }

@@ -41,8 +41,7 @@ export function writeToml(given: Value): string {
   }
 
   const root = toPlain(given);
-  // Helm panics here, so not even toToml swallows it.
-  if (root === null) throw new RangeError('cannot write nil as TOML');
+  if (root === null) throw new Error('cannot write nil as TOML');
   if (root instanceof Map) writeTable(root, []);
   else if (isTable(root)) throw new Error('toml: top-level values must be Go maps or structs');
   else return formatInline(root, 0);

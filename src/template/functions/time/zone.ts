@@ -19,6 +19,7 @@ export interface Zone {
 
 // Intl knows offsets but not abbreviations, so zones come from the same files that Helm reads.
 const FOLDERS = ['/usr/share/zoneinfo', '/usr/share/lib/zoneinfo', '/usr/lib/locale/TZ', '/etc/zoneinfo'];
+const SYSTEM_ZONE = '/etc/localtime';
 const HEADER_SIZE = 44;
 const RULE_NAME = '<?([^<>]+?)>?([-+]?\\d[\\d:]*)';
 const RULE_DAY = ',M(\\d+)\\.(\\d)\\.(\\d)(?:/([-+\\d:]+))?';
@@ -35,14 +36,13 @@ export function fixedZone(abbreviation: string, seconds: number): Zone {
 export const UTC: Zone = fixedZone('UTC', 0);
 
 export function localZone(): Zone {
-  if (!local) {
-    const name = process.env.TZ?.replace(/^:/, '') ?? '/etc/localtime';
-    local = {
-      ...((name.startsWith('/') ? readZone(name, name) : name !== 'Local' && findZone(name)) || UTC),
-      name: 'Local',
-    };
-  }
+  local ??= readLocalZone(process.env.TZ?.replace(/^:/, '') ?? SYSTEM_ZONE) ?? UTC;
   return local;
+}
+
+function readLocalZone(setting: string): Zone | undefined {
+  if (setting.startsWith('/')) return readZone(setting === SYSTEM_ZONE ? 'Local' : setting, setting);
+  return setting === 'Local' ? undefined : findZone(setting);
 }
 
 export function findZone(name: string): Zone | undefined {
