@@ -2,31 +2,33 @@ import { DavitError } from './errors.ts';
 
 const MIB = 1024 * 1024;
 const MAX_VALUE_DEPTH = 1000;
-const MAX_RENDER_MS = 8000;
+const MAX_RENDER_MS = 7000;
 const MAX_MEMORY_GROWTH = 512 * MIB;
 const MEMORY_CHECK_MS = 20;
 
 // Rendering is synchronous, so one budget is in force at a time and functions need not be handed it.
 let inForce: Budget | undefined;
 
-/** The time and memory of one pass over a chart's templates. Time counts from its first use. */
+/** The time and memory of one pass over a chart's templates. Time counts only within `spendOn`. */
 export class Budget {
-  private deadline: number | undefined;
+  private spent = 0;
+  private deadline = 0;
   private nextCheck = 0;
   /** Measured at the first check, which a short render never reaches. */
   private memoryAtStart: number | undefined;
 
   spendOn<T>(work: () => T): T {
-    if (this.deadline === undefined) {
-      this.deadline = Date.now() + MAX_RENDER_MS;
-      this.nextCheck = Date.now() + MEMORY_CHECK_MS;
-    }
+    if (inForce === this) return work();
+    const start = Date.now();
+    this.deadline = start + MAX_RENDER_MS - this.spent;
+    this.nextCheck ||= start + MEMORY_CHECK_MS;
     const outer = inForce;
     inForce = this;
     try {
       return work();
     } finally {
       inForce = outer;
+      this.spent += Date.now() - start;
     }
   }
 
@@ -34,7 +36,7 @@ export class Budget {
     const now = Date.now();
     if (now < this.nextCheck) return;
     const hint = 'look for a range or a recursion that does far more work than was meant';
-    if (now > (this.deadline ?? now)) {
+    if (now > this.deadline) {
       throw new DavitError('limit', `rendering takes longer than ${MAX_RENDER_MS / 1000} s`, { hint });
     }
     const memory = process.memoryUsage.rss();

@@ -4,8 +4,11 @@ export { checkBudget, checkDepth } from '../base/budget.ts';
 
 const MIB = 1024 * 1024;
 
-/** Any one string, and the output of all templates together. */
-export const MAX_STRING_LENGTH: number = 64 * MIB;
+export const MAX_STRING_LENGTH: number = 16 * MIB;
+/** The output of all templates together. */
+const MAX_OUTPUT_LENGTH = 64 * MIB;
+/** Operands and calls in one action. */
+const MAX_ACTION_STEPS = 50_000;
 export const MAX_LIST_LENGTH = 2_000_000;
 /** Blocks within blocks, and parentheses within parentheses, in one template. */
 const MAX_SYNTAX_DEPTH = 500;
@@ -19,6 +22,20 @@ export function checkStringLength(length: number | bigint): void {
   if (length <= MAX_STRING_LENGTH) return;
   throw new DavitError('limit', `the text would be longer than ${MAX_STRING_LENGTH / MIB} MiB`, {
     hint: 'look for a repeat, indent or range with a count that is far too large',
+  });
+}
+
+export function checkOutputLength(length: number): void {
+  if (length <= MAX_OUTPUT_LENGTH) return;
+  throw new DavitError('limit', `the output would be longer than ${MAX_OUTPUT_LENGTH / MIB} MiB`, {
+    hint: 'look for a range with a count that is far too large',
+  });
+}
+
+export function checkActionSteps(steps: number): void {
+  if (steps <= MAX_ACTION_STEPS) return;
+  throw new DavitError('limit', `an action has more than ${MAX_ACTION_STEPS} operands`, {
+    hint: 'split it into several',
   });
 }
 

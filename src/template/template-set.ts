@@ -4,7 +4,7 @@ import { findBuiltin } from './builtins/index.ts';
 import { sprint } from './fmt/print.ts';
 import { findFunction, IMPURE_FUNCTIONS } from './functions/index.ts';
 import type { RenderMemo, TemplateHost } from './host.ts';
-import { checkStringLength } from './limits.ts';
+import { checkOutputLength } from './limits.ts';
 import type { Origin } from './run/call-chain.ts';
 import { explainSyntax } from './run/explain.ts';
 import { ChartFailure, type Entry } from './run/frame.ts';
@@ -36,7 +36,12 @@ export class TemplateSet {
   constructor(host: TemplateHost = {}) {
     this.host = host;
     this.memo = host.memo ?? new Map();
-    this.library = { templates: this.templates, usage: host.usage, parseTpl: (text) => this.parseTpl(text) };
+    this.library = {
+      templates: this.templates,
+      parser: this.parser,
+      usage: host.usage,
+      parseTpl: (text) => this.parseTpl(text),
+    };
   }
 
   /** Parses a file. Its definitions replace earlier ones of the same name, unless they are empty. */
@@ -52,7 +57,7 @@ export class TemplateSet {
     this.running = name;
     const output = this.run('file', name, data);
     this.outputLength += output.length;
-    checkStringLength(this.outputLength);
+    checkOutputLength(this.outputLength);
     return output;
   }
 
@@ -84,7 +89,7 @@ export class TemplateSet {
 
   private parse(source: Source): ParsedSource {
     try {
-      return this.parser.parse(source);
+      return this.budget.spendOn(() => this.parser.parse(source));
     } catch (error) {
       throw explainSyntax(error, source);
     }

@@ -26,6 +26,23 @@ test('the last definition wins, unless it is empty', () => {
   expect(set.execute('main', null)).toBe('b');
 });
 
+test('actions of one shape each keep their own fields and strings', () => {
+  const set = setOf({
+    main: '{{ print .a.b "x" }} {{ print .a.cd "}}" }} {{ print .a.cd "yz" }} {{ print .a.b "}}" }}',
+  });
+  expect(set.execute('main', valueFromJson({ a: { b: 'B', cd: 'C' } }, 'float64'))).toBe('Bx C}} Cyz B}}');
+});
+
+test.each([
+  '{{ print .a-b "x" }}',
+  '{{ print .a "\\q" }}',
+  '{{ print .a "x\n" }}',
+  '{{ print .a. "x" }}',
+  '{{ 1.ex }}',
+])('%j is refused though it never runs and a like action is right', (text) => {
+  expect(() => setOf({ good: '{{ print .a "x" }}{{ 1.e5 }}', bad: text })).toThrow('parse error at (bad:1)');
+});
+
 test('a method hides a key, gets its receiver, and has its arguments checked', () => {
   const methods = new Map([['Get', { params: ['string'], call: (self, key) => self.get(key) }]]);
   const files = Object.assign(new Map([['Get', 'key']]), { methods });
@@ -116,6 +133,8 @@ describe('limits', () => {
     ['a doubling string', '{{ $s := "x" }}{{ range 99 }}{{ $s = print $s $s }}{{ end }}', 'longer than'],
     ['a cyclic value', '{{ $d := dict }}{{ set $d "d" $d }}', 'contains itself'],
     ['deep parentheses', `{{ ${'('.repeat(1e5)}1${')'.repeat(1e5)} }}`, 'nested more than'],
+    ['a huge action', `{{ list${' 1'.repeat(1e5)} }}`, 'operands'],
+    ['a huge chain of fields', `{{ ${'.a'.repeat(1e7)} }}`, 'too long'],
     ['deep blocks', '{{ if 1 }}'.repeat(1e5), 'nested more than'],
   ])('%s gets a short refusal', (_, main, message) => {
     const error = failureOf({ main });

@@ -1,5 +1,5 @@
 import { GoInt, type Value } from '../../base/value.ts';
-import { checkStringLength } from '../limits.ts';
+import { checkBudget, checkStringLength } from '../limits.ts';
 import { typeOf } from '../reflect.ts';
 import { formatOperand, formatValue } from './print.ts';
 import type { Directive } from './scalars.ts';
@@ -58,6 +58,7 @@ class Printer {
   }
 
   private printDirective(): void {
+    checkBudget();
     this.badIndex = false;
     const directive = this.readOptions();
     const code = this.format.codePointAt(this.at);

@@ -26,6 +26,9 @@ export function explainSyntax(error: unknown, source: Source): unknown {
   if (isDavitError(error, 'limit') && source.file) {
     return new DavitError('limit', error.message, { at: { file: source.file }, hint: error.hint });
   }
+  if (error instanceof RangeError && source.file) {
+    return new DavitError('limit', 'an action is too long to parse', { at: { file: source.file }, hint: 'split it' });
+  }
   if (!(error instanceof SyntaxFault)) return error;
   const at = positionIn(source, error.offset);
   const place = source.file ? `${at.file}:${at.line}` : `line ${at.line} of the text given to tpl`;
@@ -71,7 +74,7 @@ function classify(error: unknown, frame: Frame, unset: string | undefined): Expl
     const hint = error.isUnset ? unsetHint(unset) : error instanceof Fault ? error.hint : argumentHint(error);
     return { code: 'template', message, hint };
   }
-  const step = currentStatement(frame).action.steps[frame.step - 1];
+  const step = currentStatement(frame).steps?.[frame.step - 1];
   const name = step?.kind === 'call' ? step.name : step?.kind === 'read' ? step.fields.at(-1) : undefined;
   let hint = unset && unsetHint(unset);
   if (/^incompatible types.*float64/.test(message))
@@ -93,10 +96,10 @@ function argumentHint({ expected }: ArgumentError): string {
 /** The action at fault. Not from the text given to `tpl`, which may be a secret value. */
 function excerpt(frame: Frame): string[] {
   const { file, text } = frame.template.source;
-  const { offset, action } = currentStatement(frame);
-  if (!file || action.length === 0) return [];
-  const shown = text.slice(offset, offset + Math.min(action.length, LONGEST_EXCERPT)).replace(/\s+/g, ' ');
-  return [action.length > LONGEST_EXCERPT ? `${shown} ...` : shown];
+  const { offset, length } = currentStatement(frame);
+  if (!file || length === 0) return [];
+  const shown = text.slice(offset, offset + Math.min(length, LONGEST_EXCERPT)).replace(/\s+/g, ' ');
+  return [length > LONGEST_EXCERPT ? `${shown} ...` : shown];
 }
 
 /** The path from the top, such as `.Values.image`, whatever the dot or variable through which it was read. */

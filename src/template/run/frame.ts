@@ -69,8 +69,8 @@ export function currentStatement({ template, statement }: Frame): Statement {
 
 /** Where in its source the frame is at work. */
 export function currentOffset(frame: Frame): number {
-  const { action, offset } = currentStatement(frame);
-  return offset + (action.steps[frame.step - 1]?.offset ?? 0);
+  const { steps, offset } = currentStatement(frame);
+  return offset + (steps?.[frame.step - 1]?.offset ?? 0);
 }
 
 /** A mistake that the engine found while running a template. */

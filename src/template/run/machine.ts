@@ -1,7 +1,7 @@
 import { formatValue } from '../fmt/print.ts';
-import { checkBudget, checkCallDepth, checkIncludeRecursion, checkStringLength } from '../limits.ts';
+import { checkBudget, checkCallDepth, checkIncludeRecursion, checkOutputLength, checkStringLength } from '../limits.ts';
 import { isTrue } from '../reflect.ts';
-import { isBlank, type ParsedSource } from '../syntax/parser.ts';
+import { isBlank, type ParsedSource, type Parser } from '../syntax/parser.ts';
 import type { Operand, Statement, Template } from '../syntax/program.ts';
 import type { ValueUsage } from '../value-usage.ts';
 import { Evaluator } from './evaluator.ts';
@@ -14,6 +14,7 @@ const NO_VALUE = '<no value>';
 
 export interface Library {
   templates: ReadonlyMap<string, Template>;
+  parser: Parser;
   parseTpl(text: string): ParsedSource;
   usage: ValueUsage | undefined;
 }
@@ -72,6 +73,7 @@ export class Machine {
   }
 
   private leave({ entry, template, caller, output, trace }: Frame): void {
+    if (entry === 'include' || entry === 'tpl') checkStringLength(output.length);
     if (entry === 'include') this.countInclude(template.name, -1);
     if (trace) caller?.trace?.noteCall(trace);
     this.trace = trace;
@@ -91,7 +93,8 @@ export class Machine {
     const { statements } = frame.template;
     while (frame.statement < statements.length) {
       const statement = statements[frame.statement] as Statement;
-      const { steps } = statement.action;
+      statement.steps ??= this.library.parser.stepsOf(frame.template.source, statement);
+      const { steps } = statement;
       let value: Operand;
       if (steps.length > 0) {
         const call = evaluator.run(frame, steps);
@@ -107,7 +110,7 @@ export class Machine {
       const next = statements[landed] as Statement;
       if (next.kind === 'end') popScopes(frame, next.jump);
       frame.output += next.text;
-      checkStringLength(frame.output.length);
+      checkOutputLength(frame.output.length);
       frame.trace?.noteText(next);
       frame.statement = landed + 1;
       frame.step = 0;

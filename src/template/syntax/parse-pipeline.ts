@@ -1,5 +1,5 @@
 import type { GoFunction } from '../../base/value.ts';
-import { checkSyntaxDepth } from '../limits.ts';
+import { checkActionSteps, checkSyntaxDepth } from '../limits.ts';
 import { SyntaxFault } from './position.ts';
 import {
   type Action,
@@ -144,6 +144,7 @@ export class PipelineParser {
   private term(): Term {
     const { scanner } = this;
     const offset = scanner.at - this.start;
+    checkActionSteps(this.steps.length);
     const first = scanner.text.charAt(scanner.at);
     switch (first) {
       case '.': {

@@ -1,7 +1,7 @@
-import { checkSyntaxDepth } from '../limits.ts';
+import { checkBudget, checkSyntaxDepth } from '../limits.ts';
 import { parseAction } from './parse-action.ts';
 import { SyntaxFault } from './position.ts';
-import type { Action, FunctionLookup, Source, Template } from './program.ts';
+import type { Action, FunctionLookup, Source, Statement, Step, Template } from './program.ts';
 import { afterSpace, isSpace, Scanner } from './scanner.ts';
 import { TemplateBuilder } from './template-builder.ts';
 
@@ -13,14 +13,33 @@ export interface ParsedSource {
 
 /** V8 hashes longer strings by their length alone, which would make a table of them slow. */
 const LONGEST_SHARED_ACTION = 4096;
+/** The content of strings and the names of fields. Without them, an action is just as right or wrong. */
+const DETAILS = /(")[^"\n]*(")|(\.[A-Za-z_])\w*(?:\.[A-Za-z_]\w*)*/g;
+/** What would mislead `DETAILS`: escapes, other quotes, comments, floats, and the name of a definition. */
+const NO_SHAPE = /[\\`'*]|\d\.|define|block/;
 
-/** Parses templates. Charts repeat most of their actions, so it keeps each one that it has seen. */
+/**
+ * Parses templates. Every action must be checked, but most never run, and most have the shape of an earlier one,
+ * such as `{{ if .x }}`. So one action of each shape is parsed at once, and the others when they first run.
+ */
 export class Parser {
   private readonly functions: FunctionLookup;
-  private readonly actions = new Map<string, Action>();
+  /** By text or shape, an action of that shape. */
+  private readonly checked = new Map<string, Action>();
+  private readonly steps = new Map<string, readonly Step[]>();
 
   constructor(functions: FunctionLookup) {
     this.functions = functions;
+  }
+
+  stepsOf({ text }: Source, { offset, length }: Statement): readonly Step[] {
+    const actionText = text.slice(offset, offset + length);
+    let steps = this.steps.get(actionText);
+    if (!steps) {
+      steps = parseAction(new Scanner(actionText), 0, this.functions).steps;
+      if (length <= LONGEST_SHARED_ACTION) this.steps.set(actionText, steps);
+    }
+    return steps;
   }
 
   /** Throws a `SyntaxFault`. */
@@ -31,16 +50,31 @@ export class Parser {
     const outer: TemplateBuilder[] = [];
     let builder = new TemplateBuilder(source.file, 0);
     let at = 0;
+    let count = 0;
 
     for (let open = text.indexOf('{{'); open >= 0; open = text.indexOf('{{', at)) {
-      const action = this.actions.get(text.slice(open, text.indexOf('}}', open) + 2)) ?? this.newAction(scanner, open);
+      const guess = text.slice(open, text.indexOf('}}', open) + 2);
+      let action = this.checked.get(guess);
+      let { length } = guess;
+      if (!action) {
+        const shape = NO_SHAPE.test(guess) ? guess : guess.replace(DETAILS, '$1$2$3');
+        action = this.checked.get(shape);
+        if (!action) {
+          action = parseAction(scanner, open, this.functions);
+          length = action.length;
+        }
+        // The guess is too short where a string or a comment holds the closing braces.
+        if (length === guess.length && length <= LONGEST_SHARED_ACTION)
+          this.checked.set(guess, action).set(shape, action);
+      }
+      if (++count % 64 === 0) checkBudget();
       let textEnd = open;
       if (action.trimsBefore) while (textEnd > at && isSpace(text.charCodeAt(textEnd - 1))) textEnd--;
       if (textEnd > at) {
         builder.last.text = text.slice(at, textEnd);
         builder.last.textOffset = at;
       }
-      at = action.trimsAfter ? afterSpace(text, open + action.length) : open + action.length;
+      at = action.trimsAfter ? afterSpace(text, open + length) : open + length;
 
       const { kind } = action;
       if (kind === 'end' && outer.length > 0 && !builder.openBlock()) {
@@ -55,7 +89,7 @@ export class Parser {
           'an end is missing above: define cannot be nested',
         );
       }
-      builder.add(action, open);
+      builder.add(action, open, length);
       if (kind === 'define' || kind === 'block') {
         checkSyntaxDepth(outer.push(builder));
         builder = new TemplateBuilder(action.name, open);
@@ -68,13 +102,6 @@ export class Parser {
     builder.last.text = text.slice(at);
     builder.last.textOffset = at;
     return { main: { name: source.file, source, statements: builder.statements }, definitions };
-  }
-
-  private newAction(scanner: Scanner, open: number): Action {
-    const action = parseAction(scanner, open, this.functions);
-    if (action.length <= LONGEST_SHARED_ACTION)
-      this.actions.set(scanner.text.slice(open, open + action.length), action);
-    return action;
   }
 }
 

@@ -56,7 +56,7 @@ export type Step =
 
 export type Keyword = 'if' | 'with' | 'range' | 'else' | 'end' | 'break' | 'continue' | 'define' | 'block';
 
-/** One `{{ ... }}`. It does not depend on where it stands, so equal text is parsed once and shared. */
+/** One `{{ ... }}`. It does not depend on where it stands, so it can be shared. */
 export interface Action {
   kind: Keyword | 'print' | 'silent';
   /** `else if` or `else with`. */
@@ -77,8 +77,12 @@ export interface Action {
 /** An action in its place, with the text that follows it. A jump to a statement goes on with that text. */
 export interface Statement {
   kind: Exclude<Action['kind'], 'define' | 'block'>;
+  /** Perhaps another action of the same shape, whose steps and length are not this one's. */
   action: Action;
+  /** Parsed when the statement first runs. */
+  steps: readonly Step[] | undefined;
   offset: number;
+  length: number;
   text: string;
   textOffset: number;
   /**

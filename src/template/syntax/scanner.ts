@@ -3,12 +3,13 @@ import { parseNumber, unquote } from './constants.ts';
 import { SyntaxFault } from './position.ts';
 
 const SPACE = /[ \t\r\n]*/y;
-// Any character beyond ASCII passes here and is checked afterwards: Unicode classes are slow to compile.
-const WORD = /[\w\u0080-\uffff]*/y;
-const FIELDS = /(?:\.[A-Za-z_\u0080-\uffff][\w\u0080-\uffff]*)*/y;
+const WORD = /\w*/y;
+const FIELDS = /(?:\.[A-Za-z_]\w*)*/y;
 const QUOTED = /"[^"\\\n]*(?:\\[^\n][^"\\\n]*)*"|'[^'\\\n]*(?:\\[^\n][^'\\\n]*)*'/y;
 const NUMBER = /[+-]?(?:0[xX][\w.]*(?:(?<=[pP])[+-]\w*)?|[\w.]*(?:(?<=[eE])[+-]\w*)?)/y;
-const BEYOND_ASCII = /[\u0080-\uffff]/;
+// Unicode classes are slow to compile, so these are tried only where the ASCII ones stop short.
+const UNICODE_WORD = /[\p{L}\p{Nd}_]*/uy;
+const UNICODE_FIELDS = /(?:\.(?!\d)[\p{L}\p{Nd}_]+)*/uy;
 
 export function isSpace(code: number): boolean {
   return code === 32 || code === 10 || code === 9 || code === 13;
@@ -25,11 +26,9 @@ export function afterSpace(text: string, at: number): number {
 export class Scanner {
   readonly text: string;
   at = 0;
-  private readonly isAscii: boolean;
 
   constructor(text: string) {
     this.text = text;
-    this.isAscii = !BEYOND_ASCII.test(text);
   }
 
   /** Skips white space and gives the next character, which is `}` at either form of the closing delimiter. */
@@ -49,12 +48,12 @@ export class Scanner {
 
   /** Letters, digits and underscores; perhaps none. */
   word(): string {
-    return this.name(WORD);
+    return this.name(WORD, UNICODE_WORD);
   }
 
   /** A chain such as `.a.b`, without its first dot; perhaps empty. */
   fields(): string {
-    return this.name(FIELDS).slice(1);
+    return this.name(FIELDS, UNICODE_FIELDS).slice(1);
   }
 
   /** Go lets only a few characters follow a name directly. */
@@ -98,6 +97,7 @@ export class Scanner {
   unexpected(context: string): SyntaxFault {
     const { text, at } = this;
     if (at >= text.length) return new SyntaxFault('unclosed action', at, 'close it with }}');
+    if (text.charCodeAt(at) >= 0x80) return this.badCharacter(at);
     const token = /^(?:\}\}|\w{1,40}|.)/su.exec(text.slice(at, at + 40))?.[0];
     return new SyntaxFault(`unexpected ${JSON.stringify(token)} in ${context}`, at);
   }
@@ -109,12 +109,12 @@ export class Scanner {
     return new SyntaxFault(`bad character ${name}${code > 32 ? ` '${String.fromCodePoint(code)}'` : ''}`, at, hint);
   }
 
-  private name(pattern: RegExp): string {
-    const name = this.match(pattern);
-    if (this.isAscii || !BEYOND_ASCII.test(name)) return name;
-    const bad = name.search(/[^.\p{L}\p{Nd}_]/u);
-    if (bad >= 0) throw this.badCharacter(this.at - name.length + bad);
-    return name;
+  private name(ascii: RegExp, unicode: RegExp): string {
+    const name = this.match(ascii);
+    const { text, at } = this;
+    if (text.charCodeAt(text[at] === '.' ? at + 1 : at) < 0x80) return name;
+    this.at -= name.length;
+    return this.match(unicode);
   }
 
   private match(pattern: RegExp): string {

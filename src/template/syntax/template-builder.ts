@@ -1,6 +1,6 @@
 import { checkSyntaxDepth } from '../limits.ts';
 import { SyntaxFault } from './position.ts';
-import { type Action, emptyAction, type Statement } from './program.ts';
+import { type Action, emptyAction, NONE, type Statement } from './program.ts';
 
 interface Block {
   kind: 'if' | 'with' | 'range';
@@ -37,7 +37,7 @@ export class TemplateBuilder {
     return block && this.statements[block.start];
   }
 
-  add(action: Action, offset: number): void {
+  add(action: Action, offset: number, length: number): void {
     const { kind } = action;
     if (action.afterElse) this.addElse(action, offset);
     else if (kind === 'if' || kind === 'with' || kind === 'range') this.open(kind, action, offset);
@@ -47,12 +47,23 @@ export class TemplateBuilder {
       this.push(kind, action, offset).jump = this.loopStart(kind, offset);
     else this.push(kind === 'print' || kind === 'block' ? 'print' : 'silent', action, offset);
 
+    this.last.length = length;
     if (action.needs.length > 0) this.checkVariables(action, offset);
     if (action.declares.length > 0) this.variables.push(...action.declares);
   }
 
   private push(kind: Statement['kind'], action: Action, offset: number): Statement {
-    this.last = { kind, action, offset, text: '', textOffset: 0, jump: 0, end: 0 };
+    this.last = {
+      kind,
+      action,
+      steps: action.steps.length > 0 ? undefined : NONE,
+      offset,
+      length: 0,
+      text: '',
+      textOffset: 0,
+      jump: 0,
+      end: 0,
+    };
     this.statements.push(this.last);
     return this.last;
   }
@@ -60,9 +71,8 @@ export class TemplateBuilder {
   private checkVariables(action: Action, offset: number): void {
     for (const name of action.needs) {
       if (this.variables.lastIndexOf(name) >= 0) continue;
-      const use = action.steps.find((step) => step.kind === 'read' && step.from === name);
       const hint = `declare it with ${name} := ... before this point; a variable lasts only until the end of its block`;
-      throw new SyntaxFault(`undefined variable "${name}"`, offset + (use?.offset ?? 0), hint);
+      throw new SyntaxFault(`undefined variable "${name}"`, offset, hint);
     }
   }
 
