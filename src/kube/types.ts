@@ -3,12 +3,26 @@ import type { Json } from '../base/json.ts';
 import type { KubeObject, ObjectRef } from '../base/object.ts';
 
 export interface ConnectOptions {
+  /** One file. Default: the files in KUBECONFIG, else ~/.kube/config, else the pod's service account. */
   kubeconfig?: string;
   context?: string;
   namespace?: string;
+  /** These seven override what the kubeconfig says. */
+  server?: string;
+  token?: string;
+  caFile?: string;
+  tlsServerName?: string;
+  insecureSkipTlsVerify?: boolean;
+  asUser?: string;
+  asGroups?: readonly string[];
   /** Requests in flight at once. Default 64. */
   concurrency?: number;
-  /** Receives the API server's warnings, each once. */
+  /** Requests a second, after a first `burst` (default 100). Default: no limit. */
+  qps?: number;
+  burst?: number;
+  /** Milliseconds of silence after which a request is sent again; each further try waits twice as long. Default 12000. */
+  stallTimeout?: number;
+  /** Receives the API server's warnings, and word of faults that last, each once. */
   onWarning?: (message: string) => void;
 }
 
@@ -49,8 +63,10 @@ export interface Collection {
 }
 
 export interface CallOptions {
-  /** Ends the call and its retries. */
+  /** Ends the call and its retries, which then rejects with the signal's reason. Without one, retries last a minute. */
   signal?: AbortSignal;
+  /** Skips the queue and the rate limit, and notices a stall sooner. For the few calls that must be on time. */
+  urgent?: boolean;
   /** Ask for `metadata` alone. The result still has the object's own `apiVersion` and `kind`. */
   metadataOnly?: boolean;
 }
@@ -88,15 +104,38 @@ export interface Access {
   name?: string;
 }
 
-/** A connection to one cluster. Passing faults are retried; a refusal throws `KubeError`. */
+/** Tells clusters apart; compare two with `sameCluster`. */
+export interface ClusterIdentity {
+  server: string;
+  /** The UID of the namespace kube-system, if the user may read it. */
+  uid?: string;
+}
+
+/**
+ * A connection to one cluster. Passing faults are retried; a refusal throws `KubeError`.
+ *
+ * A write whose reply is lost is sent again, and may then collide with its own first try. Only in that case the object
+ * is read, and the call succeeds if it shows the write:
+ * - `create`: the object was made since the call began, by the same field manager, with the labels, annotations and
+ *   `data` that were sent. Rivals for one name must therefore differ in one of those. A `generateName` is completed
+ *   before the first try, so no second object can appear.
+ * - `replace`, `patch` and `apply` guarded by `resourceVersion` or a `test`: the object holds all that was sent.
+ * - `delete` guarded by `uid` or `resourceVersion`: the object is gone, replaced or terminating.
+ *
+ * An unguarded write is simply repeated. So guard a JSON patch that addresses list items, and a delete of something
+ * that a controller recreates under the same name.
+ */
 export interface Cluster {
   readonly context: string;
   readonly server: string;
   /** The namespace asked for, else the context's, else `default`. */
   readonly namespace: string;
+  /** Requests sent so far, retries included. */
+  readonly requestCount: number;
+  identity(options?: CallOptions): Promise<ClusterIdentity>;
   /** Read once and shared; `refresh` reads it again, as after a CRD is created. */
   discovery(options?: { refresh?: boolean; signal?: AbortSignal }): Promise<Discovery>;
-  /** Undefined if the object is absent or its kind is not served. */
+  /** Undefined if the object is absent or its kind is not served. A kind that is served but down is a 503. */
   get(ref: ObjectRef, options?: CallOptions): Promise<KubeObject | undefined>;
   /** All pages, or at most `limit` objects. Empty if the kind is not served. */
   list(collection: Collection, options?: CallOptions & { limit?: number }): Promise<KubeObject[]>;
@@ -119,9 +158,14 @@ export interface Cluster {
     options: CallOptions & { signal: AbortSignal },
   ): Promise<void>;
   logs(pod: { namespace: string; name: string }, onLine: (line: string) => void, options?: LogOptions): Promise<void>;
-  /** Those of the accesses that the user lacks, in as few requests as it takes. */
+  /** Those of the accesses that the user lacks, in as few requests as it takes. What cannot be told counts as allowed. */
   denied(accesses: readonly Access[], options?: CallOptions): Promise<Access[]>;
+  /** Ends every call: watches resolve, the others reject. */
   close(): void;
+}
+
+export function sameCluster(one: ClusterIdentity, other: ClusterIdentity): boolean {
+  return one.uid && other.uid ? one.uid === other.uid : one.server === other.server;
 }
 
 export interface StatusCause {
