@@ -17,7 +17,8 @@ export async function deniedAccesses(
   const reviews = new Map<string, Promise<unknown>>();
   const review = (kind: string, spec: JsonObject): Promise<unknown> => {
     const body = stringifyJson({ apiVersion: 'authorization.k8s.io/v1', kind, spec });
-    const path = `/apis/authorization.k8s.io/v1/${kind.toLowerCase()}s`;
+    // A review stores nothing; the dry run lets an audit log show that too.
+    const path = `/apis/authorization.k8s.io/v1/${kind.toLowerCase()}s?dryRun=All`;
     const headers = { 'content-type': 'application/json' };
     const status =
       reviews.get(body) ??

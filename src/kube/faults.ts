@@ -38,7 +38,7 @@ export function retryAfterMs({ headers, body }: Reply): number {
 
 export function refusalOf({ status, body }: Pick<Reply, 'status' | 'body'>, hint?: string): KubeError {
   if (isJsonObject(body) && typeof body.message === 'string') {
-    return new KubeError(status, body as ConstructorParameters<typeof KubeError>[1], { hint });
+    return new KubeError(status, { ...body, message: body.message }, { hint });
   }
   const text = typeof body === 'string' ? body.replace(/<[^<>]*>|\s/g, ' ').replace(/ +/g, ' ') : '';
   return new KubeError(

@@ -80,6 +80,7 @@ export interface WriteOptions extends CallOptions {
 export interface DeleteOptions extends CallOptions {
   uid?: string;
   resourceVersion?: string;
+  gracePeriodSeconds?: number;
   propagation?: 'Foreground' | 'Background' | 'Orphan';
   dryRun?: boolean;
 }

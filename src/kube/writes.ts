@@ -127,6 +127,7 @@ export async function deleteObject(
     headers: { accept: acceptHeader(true), 'content-type': 'application/json' },
     body: stringifyJson({
       propagationPolicy: propagation,
+      gracePeriodSeconds: options.gracePeriodSeconds,
       preconditions: { uid, resourceVersion },
       dryRun: dryRun ? ['All'] : undefined,
     }),
