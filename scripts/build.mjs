@@ -1,12 +1,59 @@
+// Builds dist/: the launcher, a bundle for each command, the library with its declarations, and the shared libraries.
+import { createHash } from 'node:crypto';
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { build } from 'esbuild';
+import { writeDeclarations } from './build/declarations.mjs';
+import { writeNotices } from './build/notices.mjs';
+import { separateCommands, separateLibraries, separateWasm, trimLibraries } from './build/plugins.mjs';
 
-await build({
-  entryPoints: { cli: 'src/cli/main.ts' },
-  outdir: 'dist',
-  outExtension: { '.js': '.cjs' },
-  bundle: true,
-  platform: 'node',
-  target: 'node20.20',
-  format: 'cjs',
-  logLevel: 'warning',
-});
+process.chdir(join(import.meta.dirname, '..'));
+
+async function bundle(entryPoints, plugins) {
+  const { outputFiles, metafile } = await build({
+    entryPoints,
+    plugins,
+    outdir: 'dist',
+    outExtension: { '.js': '.cjs' },
+    bundle: true,
+    platform: 'node',
+    target: 'node20.20',
+    format: 'cjs',
+    // import() becomes require(): the launcher can serve that, and it spares starting Node's module loader.
+    supported: { 'dynamic-import': false },
+    external: ['#supervisor'],
+    // Names are kept for stack traces and profiles; shortening them gains nothing once the code is cached.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
+    legalComments: 'none',
+    logLevel: 'warning',
+    metafile: true,
+    write: false,
+  });
+  for (const { path, text } of outputFiles) {
+    const hash = createHash('sha256').update(text).digest('hex').slice(0, 24);
+    writeFileSync(path, `${text}//${hash}\n`);
+  }
+  return Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+}
+
+async function writeBundles() {
+  const commands = readdirSync('src/cli/commands').filter((file) => file.endsWith('.ts'));
+  const libraries = new Map();
+  const ownInputs = await bundle(
+    {
+      launcher: 'src/launcher/main.ts',
+      cli: 'src/cli/main.ts',
+      index: 'src/index.ts',
+      ...Object.fromEntries(commands.map((file) => [`command-${basename(file, '.ts')}`, `src/cli/commands/${file}`])),
+    },
+    [separateCommands, separateWasm, trimLibraries, separateLibraries(libraries)],
+  );
+  const libraryInputs = await bundle(Object.fromEntries(libraries), [trimLibraries]);
+  writeNotices([...ownInputs, ...libraryInputs], 'dist/THIRD-PARTY-NOTICES.txt');
+}
+
+rmSync('dist', { recursive: true, force: true });
+mkdirSync('dist');
+await Promise.all([writeDeclarations('dist/types'), writeBundles()]);

@@ -1,0 +1,73 @@
+import { copyFileSync, readFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
+import { basename, join } from 'node:path';
+
+/** Small, or needed by nearly every run: each bundle takes the parts that it uses. */
+const INLINED = /^(chalk|p-limit|valibot|.*\/wasm)$/;
+
+/** Makes every other library a file of its own, read when the importing module first runs. Collects them by name. */
+export function separateLibraries(libraries) {
+  return {
+    name: 'separate-libraries',
+    setup(build) {
+      build.onResolve({ filter: /^[^./#]/ }, ({ path, kind, importer }) => {
+        if (kind === 'entry-point' || importer.includes('node_modules') || INLINED.test(path)) return undefined;
+        if (isBuiltin(path)) return { path, external: true, sideEffects: false };
+        const name = `lib-${path.replace(/^@|\.js$/g, '').replace(/\W/g, '-')}`;
+        libraries.set(name, path);
+        return { path: `./${name}.cjs`, external: true, sideEffects: false };
+      });
+    },
+  };
+}
+
+/** Points the command line's import of a command at that command's own bundle. */
+export const separateCommands = {
+  name: 'separate-commands',
+  setup(build) {
+    build.onLoad({ filter: /src[\\/]cli[\\/].*\.ts$/ }, ({ path }) => ({
+      loader: 'ts',
+      // Through a variable, or esbuild would bundle every file that fits the pattern.
+      contents: readFileSync(path, 'utf8').replace(
+        /import\(`\.\/commands\/(\$\{\w+\})\.ts`\)/g,
+        '(async (file) => require(file))(`./command-$1.cjs`)',
+      ),
+    }));
+  },
+};
+
+/** Ships WebAssembly as files. Importing one gives its bytes. */
+export const separateWasm = {
+  name: 'separate-wasm',
+  setup(build) {
+    build.onLoad({ filter: /\.wasm$/ }, ({ path }) => {
+      copyFileSync(path, join(build.initialOptions.outdir, basename(path)));
+      return { contents: `export default require('node:fs').readFileSync(__dirname + '/${basename(path)}')` };
+    });
+  },
+};
+
+/** What libraries import for features that davit never uses. */
+const UNUSED_IMPORTS = [
+  // Subcommands that are separate programs.
+  { importer: /commander[\\/]lib/, filter: /^node:child_process$/ },
+  // KubeConfig's file reader, logins, proxies and API client. davit takes only its TLS settings.
+  {
+    importer: /client-node[\\/]dist/,
+    filter:
+      /^(js-yaml|node:child_process|openid-client|rfc4648|jsonpath-plus|socks-proxy-agent|hpagent|node-fetch|\.\/gen\/index\.js)$/,
+  },
+];
+
+/** Puts an empty module in the place of each unused import. */
+export const trimLibraries = {
+  name: 'trim-libraries',
+  setup(build) {
+    for (const { importer, filter } of UNUSED_IMPORTS) {
+      build.onResolve({ filter }, (args) =>
+        importer.test(args.importer) ? { path: 'empty', namespace: 'unused' } : undefined,
+      );
+    }
+    build.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: 'module.exports = {}' }));
+  },
+};

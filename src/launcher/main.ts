@@ -1,0 +1,51 @@
+// Runs the command's bundles with V8's code cache, which saves compiling them at every start.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Script } from 'node:vm';
+import { readCode, writeCode } from './code-cache.ts';
+
+/** V8 compiles a function on its first call, so a run that is this much longer has likely compiled more. */
+const REFRESH_FACTOR = 1.5;
+const REFRESH_MARGIN_MS = 30;
+
+interface Bundle {
+  key: string;
+  script: Script;
+  module: { exports: unknown };
+  /** Undefined if the bundle was compiled afresh. */
+  cachedCpuMs: number | undefined;
+}
+
+const bundles = new Map<string, Bundle>();
+
+function load(name: string): unknown {
+  const loaded = bundles.get(name);
+  if (loaded) return loaded.module.exports;
+
+  const filename = join(__dirname, name);
+  const source = readFileSync(filename, 'utf8');
+  // The build ends each bundle with a comment that holds its hash.
+  const key = source.slice(source.lastIndexOf('//') + 2).trim();
+  const cached = readCode(key);
+  const script = new Script(`(function(exports,require,module,__filename,__dirname){${source}})`, {
+    filename,
+    cachedData: cached?.data,
+  });
+  const module = { exports: {} };
+  bundles.set(name, { key, script, module, cachedCpuMs: script.cachedDataRejected ? undefined : cached?.cpuMs });
+  script.runInThisContext()(module.exports, bundleRequire, module, filename, __dirname);
+  return module.exports;
+}
+
+const bundleRequire = Object.assign((id: string): unknown => (id.startsWith('./') ? load(id) : require(id)), require);
+
+process.once('exit', () => {
+  const cpuMs = process.cpuUsage().user / 1000;
+  const outdated = [...bundles.values()].filter(
+    ({ cachedCpuMs }) => cachedCpuMs === undefined || cpuMs > cachedCpuMs * REFRESH_FACTOR + REFRESH_MARGIN_MS,
+  );
+  if (outdated.length === 0) return;
+  writeCode(outdated.map(({ key, script }) => ({ key, compile: () => ({ data: script.createCachedData(), cpuMs }) })));
+});
+
+load('./cli.cjs');

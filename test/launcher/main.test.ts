@@ -1,0 +1,45 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { scratch } from '../support/files.ts';
+import { davit } from '../support/run.ts';
+
+const help = (cache, env = {}) => davit(['secret', '--help'], { env: { DAVIT_CACHE_HOME: cache, ...env } });
+const entriesOf = (cache) => readdirSync(join(cache, 'code')).map((name) => join(cache, 'code', name));
+
+function flipMiddle(bytes) {
+  return bytes.map((byte, index) => (index > bytes.length / 3 && index < bytes.length / 2 ? ~byte : byte));
+}
+
+test('the first run fills a private cache, and the next gives the same', async () => {
+  const cache = scratch();
+  const first = await help(cache);
+  expect(first).toMatchObject({ code: 0, stdout: expect.stringContaining('Usage: davit secret') });
+  expect(entriesOf(cache).length).toBeGreaterThan(1);
+  expect(statSync(join(cache, 'code')).mode & 0o777).toBe(0o700);
+  expect(await help(cache)).toEqual(first);
+});
+
+test.each([
+  ['empty', () => ''],
+  ['cut short', (bytes) => bytes.subarray(0, bytes.length / 2)],
+  ['garbled', flipMiddle],
+])('an entry that is %s changes nothing, and is replaced', async (_name, damage) => {
+  const cache = scratch();
+  const first = await help(cache);
+  const damaged = entriesOf(cache).map((path) => [path, Buffer.from(damage(readFileSync(path)))]);
+  for (const [path, bytes] of damaged) writeFileSync(path, bytes);
+
+  expect(await help(cache)).toEqual(first);
+  for (const [path, bytes] of damaged) expect(readFileSync(path).equals(bytes)).toBe(false);
+});
+
+test('code compiled under other V8 flags changes nothing', async () => {
+  const cache = scratch();
+  const first = await help(cache, { NODE_OPTIONS: '--max-old-space-size=500' });
+  expect(await help(cache)).toEqual(first);
+});
+
+test('a cache that cannot be written changes nothing', async () => {
+  expect(await help(join(scratch({ file: '' }), 'file'))).toEqual(await help(scratch()));
+});
