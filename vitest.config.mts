@@ -1,5 +1,32 @@
 import { defineConfig } from 'vitest/config';
 
+/** As in the build, importing WebAssembly gives its bytes. */
+const wasmBytes = {
+  name: 'wasm-bytes',
+  enforce: 'pre',
+  load: (id) =>
+    id.endsWith('.wasm') ? `import fs from 'node:fs'; export default fs.readFileSync(${JSON.stringify(id)});` : null,
+};
+
+/** Cluster tests mostly wait, so more run at once than there are cores. */
+const withSandbox = {
+  globalSetup: 'test/support/sandbox-setup.ts',
+  maxWorkers: 4,
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+};
+
+const projects = [
+  { name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/e2e*/**'], testTimeout: 60_000 },
+  { name: 'e2e', include: ['test/e2e/**/*.test.ts'], ...withSandbox },
+  { name: 'webhooks', include: ['test/e2e-webhooks/**/*.test.ts'], ...withSandbox },
+  { name: 'own-sandbox', include: ['test/e2e-own-sandbox/**/*.test.ts'], maxWorkers: 1, testTimeout: 300_000 },
+];
+
 export default defineConfig({
-  test: { include: ['test/**/*.test.ts'], testTimeout: 60_000 },
+  plugins: [wasmBytes],
+  test: {
+    server: { deps: { inline: [/\.wasm$/] } },
+    projects: projects.map((test, groupOrder) => ({ extends: true, test: { ...test, sequence: { groupOrder } } })),
+  },
 });

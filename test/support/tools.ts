@@ -1,20 +1,14 @@
-import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { missingTools, TOOLS } from '../../scripts/test-tools.mjs';
 
-const folder =
-  process.env.DAVIT_TEST_TOOLS ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'davit-dev', 'tools');
+// Each is a path, or '' if it is missing, in which case its tests are left out. With DAVIT_TEST_ALL none may be.
+export const helm4 = TOOLS.helm4.path;
+export const helm3 = TOOLS.helm3.path;
+export const sops = TOOLS.sops.path;
+export const helmfile = TOOLS.helmfile.path;
+export const dockerRegistry = TOOLS.dockerRegistry.path;
+export const realCharts = TOOLS.realCharts.path;
 
-/** The path, or '' if it is missing, in which case its tests are left out. With DAVIT_TEST_ALL none may be. */
-function optional(path, what) {
-  if (path && existsSync(path)) return resolve(path);
-  if (process.env.DAVIT_TEST_ALL) throw new Error(`${what} is missing, and DAVIT_TEST_ALL leaves out no test`);
-  return '';
+const [missing] = missingTools();
+if (missing && process.env.DAVIT_TEST_ALL) {
+  throw new Error(`${missing.what} is missing, and DAVIT_TEST_ALL leaves out no test: ${missing.remedy}`);
 }
-
-export const helm4 = optional(join(folder, 'helm4/bin/helm'), 'Helm 4');
-export const helm3 = optional(join(folder, 'helm3/bin/helm'), 'Helm 3');
-export const sops = optional(join(folder, 'sops/bin/sops'), 'sops');
-export const helmfile = optional(join(folder, 'helmfile/bin/helmfile'), 'helmfile');
-export const dockerRegistry = optional('/usr/bin/docker-registry', 'docker-registry');
-export const realCharts = optional(process.env.DAVIT_TEST_CHARTS, 'the folder of real charts');

@@ -1,0 +1,45 @@
+// Runs vitest once for each project, as a single run would keep all their sandboxes up together.
+// Arguments go to vitest: `npm test -- test/yaml` runs those files alone.
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, relative } from 'node:path';
+import { root, setUp } from './set-up.mjs';
+import { missingTools } from './test-tools.mjs';
+
+const PROJECTS = ['unit', 'e2e', 'webhooks', 'own-sandbox'];
+
+/** The project's tests, each with its file and status. */
+function runProject(project, folder) {
+  const report = join(folder, `${project}.json`);
+  const flags = ['--passWithNoTests', '--reporter=default', '--reporter=json', `--outputFile.json=${report}`];
+  const args = ['node_modules/vitest/vitest.mjs', 'run', '--project', project, ...flags, ...process.argv.slice(2)];
+  const { status } = spawnSync(process.execPath, args, { cwd: root, stdio: 'inherit' });
+
+  const files = existsSync(report) ? JSON.parse(readFileSync(report, 'utf8')).testResults : [];
+  const tests = files.flatMap(({ name, assertionResults }) =>
+    assertionResults.map((test) => ({ file: relative(root, name), status: test.status })),
+  );
+  // A file that does not load, or a sandbox that does not start, fails no test by name.
+  const isUnexplained = status !== 0 && !tests.some((test) => test.status === 'failed');
+  return isUnexplained ? [...tests, { file: project, status: 'failed' }] : tests;
+}
+
+function printLeftOut(tests) {
+  if (tests.length === 0) return;
+  console.log(`\nLeft out ${tests.length} tests:`);
+  for (const file of new Set(tests.map((test) => test.file))) {
+    console.log(`  ${file}: ${tests.filter((test) => test.file === file).length}`);
+  }
+  for (const { what, remedy } of missingTools()) console.log(`Missing: ${what}. To add it, ${remedy}.`);
+}
+
+setUp();
+const folder = mkdtempSync(join(tmpdir(), 'davit-test-report-'));
+const tests = PROJECTS.flatMap((project) => runProject(project, folder));
+rmSync(folder, { recursive: true });
+
+const [passed, failed] = ['passed', 'failed'].map((status) => tests.filter((test) => test.status === status).length);
+printLeftOut(tests.filter(({ status }) => status !== 'passed' && status !== 'failed'));
+console.log(`\n${passed} passed, ${failed} failed`);
+process.exitCode = failed > 0 || passed === 0 ? 1 : 0;
