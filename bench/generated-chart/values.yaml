@@ -1,0 +1,3 @@
+objects: 500
+# Appears in one ConfigMap.
+note: first
