@@ -46,6 +46,7 @@ async function writeBundles() {
       launcher: 'src/launcher/main.ts',
       cli: 'src/cli/main.ts',
       index: 'src/index.ts',
+      supervisor: 'src/sandbox/supervisor.ts',
       ...Object.fromEntries(commands.map((file) => [`command-${basename(file, '.ts')}`, `src/cli/commands/${file}`])),
     },
     [separateCommands, separateWasm, trimLibraries, separateLibraries(libraries)],

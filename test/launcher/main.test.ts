@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { scratch } from '../support/files.ts';
 import { davit } from '../support/run.ts';
 
-const help = (cache, env = {}) => davit(['secret', '--help'], { env: { DAVIT_CACHE_HOME: cache, ...env } });
+const help = (cache, env = {}) => davit(['sandbox', '--help'], { env: { DAVIT_CACHE_HOME: cache, ...env } });
 const entriesOf = (cache) => readdirSync(join(cache, 'code')).map((name) => join(cache, 'code', name));
 
 function flipMiddle(bytes) {
@@ -14,7 +14,7 @@ function flipMiddle(bytes) {
 test('the first run fills a private cache, and the next gives the same', async () => {
   const cache = scratch();
   const first = await help(cache);
-  expect(first).toMatchObject({ code: 0, stdout: expect.stringContaining('Usage: davit secret') });
+  expect(first).toMatchObject({ code: 0, stdout: expect.stringContaining('Usage: davit sandbox') });
   expect(entriesOf(cache).length).toBeGreaterThan(1);
   expect(statSync(join(cache, 'code')).mode & 0o777).toBe(0o700);
   expect(await help(cache)).toEqual(first);
