@@ -19,6 +19,8 @@ export const MAX_GLOB_LENGTH = 4096;
 /** Rounds of `lookup` calls in which each needs an answer from the round before. */
 export const MAX_LOOKUP_PASSES = 50;
 export const MAX_LOOKUPS = 10_000;
+export const MAX_SCHEMA_MS = 5000;
+export const MAX_REMOTE_SCHEMAS = 200;
 export const MAX_POST_RENDERER_BYTES: number = 256 * MIB;
 
 export function formatMib(bytes: number): string {

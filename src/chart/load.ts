@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { groupBy } from '../base/collections.ts';
 import { DavitError } from '../base/errors.ts';
 import { isJsonObject, type JsonObject } from '../base/json.ts';
 import { decodeText, readUserFile } from '../base/text.ts';
@@ -97,16 +98,10 @@ function parseLock({ text, file }: MetadataSource): JsonObject {
 }
 
 async function loadSubcharts(files: readonly ChartFile[], parent: Place): Promise<Chart[]> {
-  const entries = new Map<string, ChartFile[]>();
-  for (const { name, data } of files) {
-    const entry = name.split('/', 2)[1] ?? '';
-    if (/^[._]/.test(entry)) continue;
-    if (!entries.has(entry)) entries.set(entry, []);
-    entries.get(entry)?.push({ name: name.slice(`charts/${entry}/`.length), data });
-  }
-
   const subcharts: Chart[] = [];
-  for (const [entry, members] of entries) {
+  for (const [entry, group] of groupBy(files, ({ name }) => name.split('/', 2)[1] ?? '')) {
+    if (/^[._]/.test(entry)) continue;
+    const members = group.map(({ name, data }) => ({ name: name.slice(`charts/${entry}/`.length), data }));
     const place = { ...parent, path: join(parent.path, 'charts', entry), depth: parent.depth + 1 };
     if (place.depth > MAX_SUBCHART_DEPTH) throw chartTooLarge(place.path, `${MAX_SUBCHART_DEPTH} levels of charts`);
     const archive = entry.endsWith('.tgz') ? members.find(({ name }) => name === '') : undefined;

@@ -88,8 +88,8 @@ export interface RenderInput extends RenderingOptions {
   release: { name: string; namespace: string; revision: number; isUpgrade: boolean };
   /** The user's values. Not changed. */
   values: ValueMap;
-  /** Default: what Helm assumes offline. */
-  kubeVersion?: string;
+  /** As typed, or as the server reports it, where `minor` can be `34+`. Default: what Helm assumes offline. */
+  kubeVersion?: string | { gitVersion: string; major: string; minor: string };
   /** The server's whole list. Default: what Helm assumes offline. */
   apiVersions?: readonly string[];
   /** Added to `apiVersions`. */
@@ -98,6 +98,8 @@ export interface RenderInput extends RenderingOptions {
   lookup?: (query: LookupQuery) => Promise<JsonObject | undefined>;
   /** As `helm lint` renders: `required` and `fail` only warn, and `kubeVersion` and dependencies are not checked. */
   lint?: boolean;
+  /** Is given the output of every template before the error, if some of it is not valid. It may hold secrets. */
+  onInvalidOutput?: (files: { source: string; text: string }[]) => void;
   signal?: AbortSignal;
 }
 

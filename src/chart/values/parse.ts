@@ -1,13 +1,17 @@
 import { DavitError } from '../../base/errors.ts';
-import type { ValueMap } from '../../base/value.ts';
+import type { Value, ValueMap } from '../../base/value.ts';
 import { readValueDocuments } from '../../yaml/read.ts';
 import { isTable, mergeValues } from './merge.ts';
 
 /** A values file. Its documents are merged in order. */
 export function parseValues(text: string, file: string): ValueMap {
-  let values: ValueMap | undefined;
   // Helm reads it line by line, so a block scalar at the end gains the line break that it lacks.
-  for (const document of readValueDocuments(text.endsWith('\n') ? text : `${text}\n`, file)) {
+  return mergeDocuments(readValueDocuments(text.endsWith('\n') ? text : `${text}\n`, file), file);
+}
+
+export function mergeDocuments(documents: readonly Value[], file: string): ValueMap {
+  let values: ValueMap | undefined;
+  for (const document of documents) {
     if (document === null) continue;
     if (!isTable(document)) {
       throw new DavitError('values', `values must be a map, not ${Array.isArray(document) ? 'a list' : 'plain text'}`, {

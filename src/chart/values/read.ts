@@ -2,11 +2,12 @@ import { bytesToString } from '../../base/go-string.ts';
 import { decodeText, readUserFile } from '../../base/text.ts';
 import type { ValueMap } from '../../base/value.ts';
 import { valueFromJson } from '../../base/value-json.ts';
+import { isEncrypted } from '../../secrets/is-encrypted.ts';
 import { download, fileTooLarge, isWebAddress, shownAddress } from '../download.ts';
 import { MAX_VALUES_BYTES } from '../limits.ts';
 import type { ValuesInput } from '../types.ts';
 import { mergeValues } from './merge.ts';
-import { parseValues } from './parse.ts';
+import { mergeDocuments, parseValues } from './parse.ts';
 import { ValueSetter } from './set.ts';
 
 export interface SuppliedValues {
@@ -20,7 +21,7 @@ export async function readValues(input: ValuesInput): Promise<SuppliedValues> {
   let values: ValueMap = new Map();
   const secrets: string[] = [];
   for (const source of input.values ?? []) {
-    const layer = typeof source === 'string' ? await readValuesFile(source) : valueFromJson(source, 'float64');
+    const layer = typeof source === 'string' ? await readValuesFile(source, secrets) : valueFromJson(source, 'float64');
     values = mergeValues(values, layer as ValueMap);
   }
 
@@ -33,10 +34,16 @@ export async function readValues(input: ValuesInput): Promise<SuppliedValues> {
   return { values: setter.values, secrets };
 }
 
-async function readValuesFile(source: string): Promise<ValueMap> {
+/** Adds to `secrets` if the file is encrypted. */
+async function readValuesFile(source: string, secrets: string[]): Promise<ValueMap> {
   const isRemote = isWebAddress(source);
   const file = isRemote ? shownAddress(source) : source === '-' ? 'standard input' : source;
-  return parseValues(decodeText(isRemote ? await download(source) : readBounded(source), file), file);
+  const text = decodeText(isRemote ? await download(source) : readBounded(source), file);
+  const values = parseValues(text, file);
+  if (!isEncrypted(values)) return values;
+  const decrypted = await (await import('../../secrets/decrypt.ts')).decryptValues(text, file);
+  for (const secret of decrypted.secrets) secrets.push(secret);
+  return mergeDocuments(decrypted.documents, file);
 }
 
 function readBounded(path: string): Buffer {

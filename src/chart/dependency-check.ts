@@ -1,0 +1,56 @@
+import { DavitError } from '../base/errors.ts';
+import { parseConstraint, parseVersion, satisfies } from '../base/semver/index.ts';
+import type { Chart, ChartDependency } from './types.ts';
+
+/** A dependency that Chart.yaml lists and `charts/` does not supply. */
+export interface DependencyFault {
+  dependency: ChartDependency;
+  /** The versions that `charts/` holds instead; none if it is missing. */
+  found: string[];
+  message: string;
+}
+
+/** False also if either cannot be read, as in Helm. */
+export function isInRange(version: string, range: string | undefined): boolean {
+  const parsed = parseVersion(version);
+  const constraint = range ? parseConstraint(range) : undefined;
+  return parsed !== undefined && constraint !== undefined && satisfies(parsed, constraint);
+}
+
+/** Looks at the chart's own dependencies, not at theirs. A range that cannot be read asks for no version. */
+export function findDependencyFaults({ metadata, subcharts }: Chart): DependencyFault[] {
+  return (metadata.dependencies ?? []).flatMap((dependency) => {
+    const { name, version: range } = dependency;
+    const found = subcharts.filter((chart) => chart.metadata.name === name).map((chart) => chart.metadata.version);
+    const asksForVersion = range !== undefined && parseConstraint(range) !== undefined;
+    if (found.some((version) => !asksForVersion || isInRange(version, range))) return [];
+    const held = found.length === 0 ? 'does not hold it' : `holds ${found.join(' and ')}`;
+    const message = `${metadata.name} depends on ${[name, range].join(' ').trim()}, but its charts/ folder ${held}`;
+    return [{ dependency, found, message }];
+  });
+}
+
+export function dependencyError(chart: Chart, faults: readonly DependencyFault[]): DavitError {
+  const [first = '', ...details] = faults.map(({ message }) => message);
+  const verb = faults.some(({ found }) => found.length > 0) ? 'update' : 'build';
+  const command = `davit dependency ${verb} ${chart.folder ?? 'CHART'}`;
+  return new DavitError('chart', first, {
+    details,
+    hint: chart.folder ? `run ${command}` : `run ${command} on its source, and package it again`,
+  });
+}
+
+/**
+ * Refuses a missing dependency, as Helm does, and a stale one in a folder, which Helm renders without a word. Where
+ * the user cannot mend it or it cannot matter, it is only a warning. `enabled` is the chart after its conditions.
+ */
+export function checkDependencies(chart: Chart, enabled: Chart, warn: (message: string) => void): void {
+  const faults = findDependencyFaults(chart);
+  const isUsed = ({ dependency }: DependencyFault): boolean =>
+    enabled.subcharts.some(({ metadata }) => metadata.name === dependency.name);
+  const isStale = ({ dependency, found }: DependencyFault): boolean =>
+    !found.some((version) => isInRange(version.replace(/-.*/, ''), dependency.version));
+  const fatal = faults.filter((fault) => fault.found.length === 0 || (chart.folder && isUsed(fault) && isStale(fault)));
+  if (fatal.length > 0) throw dependencyError(chart, fatal);
+  for (const { message } of faults) warn(message);
+}

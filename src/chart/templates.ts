@@ -1,0 +1,113 @@
+import { isDavitError } from '../base/errors.ts';
+import { bytesToString, compareStrings } from '../base/go-string.ts';
+import type { ValueMap } from '../base/value.ts';
+import { TemplateSet, type Trace } from '../template/template-set.ts';
+import type { ValueUsage } from '../template/value-usage.ts';
+import { createScopes, withinScope } from './context/scope.ts';
+import { Lookups } from './lookups.ts';
+import type { PlacedChart } from './tree.ts';
+import type { RenderInput } from './types.ts';
+
+/** What Go and Eta templates have in common. */
+type Engine = Pick<TemplateSet, 'add' | 'execute' | 'trace'>;
+
+interface TemplateFile {
+  source: string;
+  chartPath: string;
+  data: Buffer;
+  depth: number;
+}
+
+export interface TemplateJob {
+  charts: readonly PlacedChart[];
+  input: RenderInput;
+  /** Templates change the values, so each pass needs its own. */
+  freshValues: () => ValueMap;
+  usage: ValueUsage | undefined;
+  warn: (message: string) => void;
+}
+
+export interface TemplateOutput {
+  /** The text of each template, by source. */
+  files: Map<string, string>;
+  /** The values that the last pass ran on. */
+  values: ValueMap;
+  /** Runs one file again, so as to tell where its lines came from. */
+  trace(source: string): Trace;
+}
+
+/** Runs every template of the charts, as often as it takes to answer their lookups. */
+export async function runTemplates(job: TemplateJob): Promise<TemplateOutput> {
+  const { input, usage } = job;
+  const lookups = new Lookups(input.lookup);
+  const go = new TemplateSet({
+    lookup: (apiVersion, kind, namespace, name) => lookups.answer({ apiVersion, kind, namespace, name }),
+    warn: input.lint ? job.warn : undefined,
+    usage,
+  });
+  const templates = templateFilesOf(job.charts);
+  const eta: Engine = go;
+  const engineFor = (source: string): Engine => (isEta(source) ? eta : go);
+  for (const { source, data } of templates) engineFor(source).add(source, bytesToString(data));
+  const runnable = templates.filter(({ source }) => !isPartial(source));
+
+  function startPass(values: ValueMap): <T>(file: TemplateFile, run: (engine: Engine, scope: ValueMap) => T) => T {
+    const scopes = createScopes(job.charts, values, input);
+    go.startPass();
+    return ({ source, chartPath }, run) => {
+      const scope = scopes.get(chartPath) as ValueMap;
+      return withinScope(scope, source, `${chartPath}/templates`, () => run(engineFor(source), scope));
+    };
+  }
+
+  function trace(source: string): Trace {
+    const within = startPass(job.freshValues());
+    const index = runnable.findIndex((file) => file.source === source);
+    for (const file of runnable.slice(0, index)) within(file, (engine, scope) => engine.execute(file.source, scope));
+    return within(runnable[index] as TemplateFile, (engine, scope) => engine.trace(source, scope));
+  }
+
+  for (;;) {
+    input.signal?.throwIfAborted();
+    const values = job.freshValues();
+    const within = startPass(values);
+    const files = new Map<string, string>();
+    const failures: unknown[] = [];
+    for (const file of runnable) {
+      try {
+        files.set(
+          file.source,
+          within(file, (engine, scope) => engine.execute(file.source, scope)),
+        );
+      } catch (error) {
+        if (!lookups.hasOpen || isDavitError(error, 'limit')) throw error;
+        // An answer may mend it. Meanwhile the other files can ask their questions in the same round.
+        failures.push(error);
+      }
+    }
+    if (lookups.hasOpen && (await lookups.settle())) continue;
+    if (failures.length > 0) throw failures[0];
+    return { files, values, trace };
+  }
+}
+
+function isEta(source: string): boolean {
+  return source.endsWith('.eta');
+}
+
+function isPartial(name: string): boolean {
+  return name[name.lastIndexOf('/') + 1] === '_';
+}
+
+/** In the order in which Helm parses and runs them: deepest first, so that a parent's definitions win. */
+function templateFilesOf(charts: readonly PlacedChart[]): TemplateFile[] {
+  const files = new Map<string, TemplateFile>();
+  for (const { chart, path } of charts) {
+    for (const { name, data } of chart.templates) {
+      const source = `${path}/${name}`;
+      if (chart.metadata.type === 'library' && !isPartial(name)) continue;
+      files.set(source, { source, chartPath: path, data, depth: source.split('/').length });
+    }
+  }
+  return [...files.values()].sort((a, b) => b.depth - a.depth || compareStrings(b.source, a.source));
+}

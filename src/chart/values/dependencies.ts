@@ -1,0 +1,111 @@
+import { isJsonObject } from '../../base/json.ts';
+import type { ValueMap } from '../../base/value.ts';
+import { cloneValue } from '../../base/value-json.ts';
+import { findDependencyFaults, isInRange } from '../dependency-check.ts';
+import { chartTooLarge, MAX_CHARTS } from '../limits.ts';
+import type { Chart, ChartDependency } from '../types.ts';
+import { coalesceValues, fillFrom, gatherDefaults } from './coalesce.ts';
+import { isTable, valueAt } from './merge.ts';
+
+type Warn = (message: string) => void;
+
+interface Selection {
+  warn: Warn;
+  charts: number;
+}
+
+/** The chart as it is rendered and stored: subcharts under their aliases, disabled ones gone, values imported. */
+export function applyDependencies(chart: Chart, supplied: ValueMap, warn: Warn): Chart {
+  return importValues(selectSubcharts(chart, supplied, '', { warn, charts: 0 }), warn);
+}
+
+/** `prefix` leads from the top of `values` to this chart's part, such as `database.`. */
+function selectSubcharts(chart: Chart, values: ValueMap, prefix: string, selection: Selection): Chart {
+  const listed = chart.metadata.dependencies;
+  if (!listed) return chart;
+  const candidates = withAliases(chart.subcharts, listed);
+  selection.charts += candidates.length;
+  if (selection.charts > MAX_CHARTS) throw chartTooLarge(chart.metadata.name, `${MAX_CHARTS} charts`);
+
+  // As in Helm, a subchart's defaults go in at the top, not under its name, where they can still set tags.
+  const coalesced = coalesceValues({ ...chart, subcharts: candidates }, values);
+  const disabled = listed.filter((dependency) => !isEnabled(dependency, coalesced, prefix, selection.warn));
+  const dependencies = listed
+    .filter((dependency) => !disabled.includes(dependency))
+    .map((dependency) => ({ ...dependency, name: dependency.alias ?? dependency.name, enabled: true }));
+  for (const { dependency, message } of prefix ? findDependencyFaults(chart) : []) {
+    if (!disabled.includes(dependency)) selection.warn(message);
+  }
+  const subcharts = candidates
+    .filter(({ metadata }) => !disabled.some(({ name, alias = name }) => alias === metadata.name))
+    .map((subchart) => selectSubcharts(subchart, coalesced, `${prefix}${subchart.metadata.name}.`, selection));
+  const metadata = { ...chart.metadata, dependencies: dependencies.length > 0 ? dependencies : undefined };
+  return { ...chart, metadata, subcharts };
+}
+
+/** The subcharts that no dependency claims, then one for each dependency. */
+function withAliases(subcharts: readonly Chart[], listed: readonly ChartDependency[]): Chart[] {
+  const fits = ({ metadata }: Chart, { name, version }: ChartDependency): boolean =>
+    metadata.name === name && isInRange(metadata.version, version);
+  const unclaimed = subcharts.filter((subchart) => !listed.some((dependency) => fits(subchart, dependency)));
+  const claimed = listed.flatMap((dependency) => {
+    const subchart = subcharts.find((candidate) => fits(candidate, dependency));
+    const name = dependency.alias ?? dependency.name;
+    return subchart ? [{ ...subchart, metadata: { ...subchart.metadata, name } }] : [];
+  });
+  return [...unclaimed, ...claimed];
+}
+
+function isEnabled(dependency: ChartDependency, values: ValueMap, prefix: string, warn: Warn): boolean {
+  const { name, alias = name, condition = '', tags = [] } = dependency;
+  const tagValues = values.get('tags');
+  const settings = [
+    ...condition
+      .trim()
+      .split(',')
+      .filter(Boolean)
+      .map((path) => ({ path: prefix + path, value: valueAt(values, prefix + path), decides: true })),
+    ...tags.map((tag) => ({
+      path: `tags.${tag}`,
+      value: isTable(tagValues) ? tagValues.get(tag) : undefined,
+      decides: false,
+    })),
+  ];
+  for (const { path, value, decides } of settings) {
+    if (typeof value === 'boolean') {
+      if (decides || value) return value;
+    } else if (value !== undefined && !isTable(value)) {
+      warn(`${path} is not true or false, so it does not turn the subchart ${alias} on or off`);
+    }
+  }
+  return !settings.some(({ value }) => value === false);
+}
+
+function importValues(unfilled: Chart, warn: Warn): Chart {
+  const chart = { ...unfilled, subcharts: unfilled.subcharts.map((subchart) => importValues(subchart, warn)) };
+  if (!chart.metadata.dependencies) return chart;
+  const defaults = gatherDefaults(chart);
+  const imported: ValueMap = new Map();
+  const dependencies = chart.metadata.dependencies.map((dependency) => {
+    const imports = importsOf(dependency);
+    for (const { child, parent } of imports) {
+      const table = valueAt(defaults, `${dependency.name}.${child}`);
+      if (isTable(table)) fillFrom(imported, nestUnder(parent, table));
+      else warn(`${chart.metadata.name} imports ${child} from ${dependency.name}, which has no map of that name`);
+    }
+    return imports.length > 0 ? { ...dependency, 'import-values': imports } : dependency;
+  });
+  const values = imported.size > 0 ? fillFrom(cloneValue(defaults), imported) : defaults;
+  return { ...chart, metadata: { ...chart.metadata, dependencies }, values };
+}
+
+function importsOf(dependency: ChartDependency): { child: string; parent: string }[] {
+  return (dependency['import-values'] ?? []).flatMap((entry) => {
+    if (typeof entry === 'string') return [{ child: `exports.${entry}`, parent: '.' }];
+    return isJsonObject(entry) ? [{ child: String(entry.child), parent: String(entry.parent) }] : [];
+  });
+}
+
+function nestUnder(path: string, table: ValueMap): ValueMap {
+  return path === '.' ? table : path.split('.').reduceRight<ValueMap>((inner, key) => new Map([[key, inner]]), table);
+}
