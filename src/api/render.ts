@@ -1,1 +1,3 @@
-export type { RenderingOptions, ValuesInput } from '../chart/types.ts';
+export { type RenderOptions, type RenderResult, render } from '../actions/render.ts';
+export { joinManifests } from '../chart/manifest.ts';
+export type { RenderedDocument, RenderedHook, RenderingOptions, ValuesInput } from '../chart/types.ts';

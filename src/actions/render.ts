@@ -1,0 +1,70 @@
+import { DavitError } from '../base/errors.ts';
+import { loadChart } from '../chart/load.ts';
+import { printDocuments, showOnly } from '../chart/output/print.ts';
+import { writeDocuments } from '../chart/output/write-files.ts';
+import { renderChart } from '../chart/render.ts';
+import type { RenderedChart, RenderInput, RenderingOptions, ValuesInput } from '../chart/types.ts';
+import { readValues } from '../chart/values/read.ts';
+import { createRedactor, redactError } from '../resource/redact.ts';
+
+export interface RenderOptions extends ValuesInput, RenderingOptions, Pick<RenderInput, 'onInvalidOutput' | 'signal'> {
+  /** A chart's folder or archive. */
+  chart: string;
+  /** The release's name. Default: `release-name`. */
+  release?: string;
+  /** Default: `default`. */
+  namespace?: string;
+  /** For `.Capabilities` and the chart's `kubeVersion`. Default: v1.36.0. */
+  kubeVersion?: string;
+  /** Added to the built-in ones in `.Capabilities.APIVersions`. */
+  apiVersions?: readonly string[];
+  isUpgrade?: boolean;
+  includeCrds?: boolean;
+  noHooks?: boolean;
+  skipTests?: boolean;
+  /** Limits `output` to these templates, such as `templates/service.yaml`. `*` and `?` match within a name. */
+  showOnly?: readonly string[];
+  /** Also write each document to the file under this folder that its source names. */
+  outputDir?: string;
+}
+
+export interface RenderResult extends Omit<RenderedChart, 'chart'> {
+  /** The YAML stream, as `helm template` prints it. Secrets are not masked. */
+  output: Buffer;
+  /** With `outputDir`, the path that each document went to. */
+  written: string[];
+}
+
+/** Renders a chart without a cluster, so every `lookup` is empty. */
+export async function render(options: RenderOptions): Promise<RenderResult> {
+  const { release: name = 'release-name', namespace = 'default', isUpgrade = false, outputDir } = options;
+  const patterns = options.showOnly ?? [];
+  if (outputDir && patterns.length > 0) {
+    throw new DavitError('usage', '--show-only cannot be combined with --output-dir', { hint: 'drop one of them' });
+  }
+  const chart = await loadChart(options.chart);
+  const { values, secrets } = await readValues(options);
+  const rendered = await renderChart(chart, {
+    ...options,
+    release: { name, namespace, revision: 1, isUpgrade },
+    values,
+    apiVersions: undefined,
+    extraApiVersions: options.apiVersions,
+  }).catch((error: unknown) => {
+    throw redactError(error, createRedactor({ stored: [], decrypted: secrets }));
+  });
+
+  const documents = {
+    crds: options.includeCrds ? rendered.crds : [],
+    manifests: rendered.manifests,
+    hooks: rendered.hooks.filter(({ events }) => !options.noHooks && !(options.skipTests && events.includes('test'))),
+  };
+  const printed = printDocuments(documents);
+  return {
+    ...documents,
+    notes: rendered.notes,
+    warnings: rendered.warnings,
+    output: patterns.length > 0 ? showOnly(printed, patterns) : printed,
+    written: outputDir ? writeDocuments(documents, outputDir) : [],
+  };
+}

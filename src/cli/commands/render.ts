@@ -1,0 +1,76 @@
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import { joinManifests, render } from '../../index.ts';
+import { collect, withExamples } from '../command.ts';
+import {
+  addRenderingFlags,
+  addValuesFlags,
+  collectList,
+  type RenderingFlags,
+  renderingFrom,
+  type ValuesFlags,
+  valuesFrom,
+} from '../flags/values.ts';
+import { plain, print, warn } from '../terminal.ts';
+
+interface Flags extends ValuesFlags, RenderingFlags {
+  namespace?: string;
+  kubeVersion?: string;
+  apiVersions?: string[];
+  isUpgrade?: boolean;
+  includeCrds?: boolean;
+  hooks: boolean;
+  skipTests?: boolean;
+  showOnly?: string[];
+  outputDir?: string;
+  releaseName?: boolean;
+  debug?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .usage('[options] [name] <chart>')
+    .argument('<name>', 'the name of the release; "release-name" if only a chart is given')
+    .argument('[chart]', "a chart's folder or .tgz")
+    .option('-n, --namespace <name>', "the release's namespace");
+  addRenderingFlags(addValuesFlags(command))
+    .option('--kube-version <version>', 'the Kubernetes version to render for (default: 1.36.0)')
+    .option('-a, --api-versions <list>', 'further APIs for .Capabilities.APIVersions', collectList)
+    .option('--is-upgrade', 'set .Release.IsUpgrade instead of .Release.IsInstall')
+    .option('--include-crds', 'also print the files in crds/')
+    .option('--no-hooks', 'leave out hooks')
+    .option('--skip-tests', 'leave out test hooks')
+    .option('-s, --show-only <template>', 'print only this template, such as templates/service.yaml', collect)
+    .option('--output-dir <folder>', 'write a file for each template instead of printing')
+    .option('--release-name', "with --output-dir, add a folder with the release's name")
+    .option('--debug', 'print the output also when it is not valid YAML')
+    .action(run);
+  withExamples(
+    command,
+    'davit render web ./charts/web -f production.yaml --set image.tag=v2',
+    'davit render ./charts/web -s templates/service.yaml',
+  );
+}
+
+async function run(first: string, second: string | undefined, flags: Flags): Promise<void> {
+  const [release, chart] = second === undefined ? ['release-name', first] : [first, second];
+  const { output, written, warnings } = await render({
+    ...valuesFrom(flags),
+    ...renderingFrom(flags),
+    release,
+    chart,
+    namespace: flags.namespace || process.env.HELM_NAMESPACE || undefined,
+    kubeVersion: flags.kubeVersion,
+    apiVersions: flags.apiVersions,
+    isUpgrade: flags.isUpgrade,
+    includeCrds: flags.includeCrds,
+    noHooks: !flags.hooks,
+    skipTests: flags.skipTests,
+    showOnly: flags.showOnly,
+    outputDir: flags.outputDir && flags.releaseName ? join(flags.outputDir, release) : flags.outputDir,
+    onInvalidOutput: flags.debug ? (files) => print(plain(joinManifests(files))) : undefined,
+  });
+  for (const warning of warnings) warn(warning);
+  if (flags.outputDir) print(written.map((path) => `wrote ${plain(path)}\n`).join(''));
+  else process.stdout.write(output);
+}
