@@ -1,0 +1,183 @@
+import { describe, expect, test } from 'vitest';
+import { refOf } from '../../../src/base/object.ts';
+import { cluster, eventually } from '../../support/cluster.ts';
+import { deployment, job, scene, workload } from './scene.ts';
+
+const KINDS = ['Deployment', 'StatefulSet', 'DaemonSet'];
+const failureOf = (promise) =>
+  promise.then(
+    () => expect.unreachable('it became ready'),
+    (error) => error,
+  );
+
+describe.concurrent('a healthy rollout', () => {
+  test.for(KINDS)('of a %s is awaited for the generation just applied', async (kind, context) => {
+    const { deploy, namespace } = await scene(context);
+    await deploy(workload(kind, 'web', 'app:1'));
+    await deploy(workload(kind, 'web', 'sandbox/slow-start:1'));
+    const pods = await cluster.list({ apiVersion: 'v1', kind: 'Pod', namespace });
+    const running = pods.filter(({ metadata }) => !metadata.deletionTimestamp);
+    const states = running.flatMap(({ status }) => status.containerStatuses.map(({ image, ready }) => [image, ready]));
+    expect(states).toEqual(Array(kind === 'DaemonSet' ? 3 : 1).fill(['sandbox/slow-start:1', true]));
+  });
+
+  test('costs one watch for all objects of a kind, and nothing once they are ready', async (context) => {
+    const { deploy, requests } = await scene(context, { patience: { tick: 60_000, events: 60_000 } });
+    const deployAll = () =>
+      Promise.all(['a', 'b', 'c'].map((name) => deploy(deployment(name, 'sandbox/slow-start:1'))));
+    await deployAll();
+    await deployAll();
+    expect((await requests()).sort()).toEqual(['list deployments', 'watch deployments']);
+  });
+
+  test('may restart while its database starts', async (context) => {
+    const { apply, ready, said } = await scene(context);
+    const objects = [deployment('db', 'sandbox/slow-start:6'), deployment('web', 'sandbox/restarts:6')];
+    const applied = await Promise.all(objects.map(apply));
+    await expect(Promise.all(applied.map((object) => ready(object)))).resolves.toHaveLength(2);
+    await said('CrashLoopBackOff');
+  });
+
+  test('needs no right but to get the object', async (context) => {
+    const rules = [{ apiGroups: ['apps'], resources: ['deployments'], verbs: ['get'] }];
+    const { deploy, requests } = await scene(context, { rules });
+    await deploy(deployment('web', 'sandbox/slow-start:1'), { logs: true });
+    expect(await requests()).toContain('get deployments');
+  });
+});
+
+describe.concurrent('a doomed rollout', () => {
+  test.for(KINDS)('of a %s fails with pod, container, reason, events and logs', async (kind, context) => {
+    const { deploy } = await scene(context);
+    const error = await failureOf(deploy(workload(kind, 'web', 'sandbox/crash-loop')));
+    expect(error.code).toBe('not-ready');
+    expect(error.message).toMatch(/\/web failed: pod web-.*, container app: CrashLoopBackOff, last exited with code 1/);
+    expect(error.details.join('\n')).toMatch(/event BackOff.*last log lines of app:.*crashed with exit code 1/s);
+  });
+
+  test.for(['RollingUpdate', 'Recreate'])('does not fail its fix (%s)', async (type, context) => {
+    const { deploy } = await scene(context);
+    await failureOf(deploy(deployment('web', 'sandbox/crash-loop', { strategy: { type } })));
+    const policy = { failuresAllowedPerReplica: 0 };
+    const fix = deployment('web', 'sandbox/slow-start:3', { strategy: { type } });
+    await expect(deploy(fix, { policy })).resolves.toBeUndefined();
+  });
+
+  test('fails beside another that crashes too', async (context) => {
+    const { deploy } = await scene(context);
+    const errors = await Promise.all(
+      ['a', 'b'].map((name) => failureOf(deploy(deployment(name, 'sandbox/crash-loop')))),
+    );
+    expect(errors.map(({ code }) => code)).toEqual(['not-ready', 'not-ready']);
+  });
+
+  test('fails when its image cannot be pulled', async (context) => {
+    const { deploy } = await scene(context, { patience: { imagePull: 1000 } });
+    const error = await failureOf(deploy(deployment('web', 'sandbox/pull-error')));
+    expect(error.message).toMatch(/container app: (ErrImagePull|ImagePullBackOff)/);
+    expect(error.details.join('\n')).toContain('Failed to pull image');
+  });
+
+  test('fails at its progress deadline, which the next deploy does not inherit', async (context) => {
+    const { deploy } = await scene(context);
+    const error = await failureOf(deploy(deployment('web', 'sandbox/never-ready', { progressDeadlineSeconds: 1 })));
+    expect(error.message).toContain('ProgressDeadlineExceeded');
+    await deploy(deployment('web', 'sandbox/slow-start:1'));
+  });
+
+  test('fails when nothing happens for too long', async (context) => {
+    const { deploy } = await scene(context);
+    const error = await failureOf(
+      deploy(deployment('web', 'sandbox/never-ready'), { policy: { noActivityTimeoutMs: 1000 } }),
+    );
+    expect(error.message).toContain('no activity for 1s');
+  });
+
+  test('of a StatefulSet names the outdated pod that blocks its fix', async (context) => {
+    const { deploy } = await scene(context);
+    await deploy(workload('StatefulSet', 'db', 'app:1', { replicas: 2 }));
+    await failureOf(deploy(workload('StatefulSet', 'db', 'sandbox/crash-loop', { replicas: 2 })));
+    const stuck = [];
+    const onStuckPod = (pod) => {
+      stuck.push(pod.metadata.name);
+      void cluster.delete(refOf(pod), { uid: pod.metadata.uid });
+    };
+    await deploy(workload('StatefulSet', 'db', 'app:1', { replicas: 2 }), { onStuckPod });
+    expect(stuck).toEqual(['db-1']);
+  });
+});
+
+describe.concurrent('a wait that lasts', () => {
+  test('says why a pod has no node, and a timeout can still explain it', async (context) => {
+    const { apply, begin, said, stop, tracker } = await scene(context);
+    const wait = begin(await apply(deployment('web', 'app:1', {}, { nodeSelector: { disk: 'none' } })));
+    await said('Unschedulable');
+    stop.abort(new Error('timed out'));
+    expect((await wait.done).message).toBe('timed out');
+    expect((await tracker.explainWaiting()).join('\n')).toMatch(
+      /^Deployment .*\/web: 0 of 1.*\n {2}pod web-.*didn't match/s,
+    );
+  });
+
+  test.for(['Deployment', 'StatefulSet'])('says that a quota refuses the pods of a %s', async (kind, context) => {
+    const { apply, begin, said } = await scene(context);
+    const quota = await apply({
+      apiVersion: 'v1',
+      kind: 'ResourceQuota',
+      metadata: { name: 'none' },
+      spec: { hard: { pods: '0' } },
+    });
+    await eventually(async () => (await cluster.get(refOf(quota))).status.hard);
+    const wait = begin(await apply(workload(kind, 'web', 'app:1')));
+    await said('exceeded quota');
+    expect(wait.outcome).toBe('waiting');
+  });
+});
+
+describe.concurrent('Jobs and logs', () => {
+  test('a failed Job fails with its logs', async (context) => {
+    const { deploy } = await scene(context);
+    const error = await failureOf(deploy(job('migrate', 'sandbox/crash-loop')));
+    expect(error.message).toContain('BackoffLimitExceeded');
+    expect(error.details.join('\n')).toMatch(/container app: exited with code 1.*crashed with exit code 1/s);
+  });
+
+  test('a Job with retries left is awaited', async (context) => {
+    const { apply, begin, said } = await scene(context);
+    const wait = begin(await apply(job('migrate', 'sandbox/crash-loop', { backoffLimit: 6 })));
+    await said('1 failed');
+    expect(wait.outcome).toBe('waiting');
+  });
+
+  test.for([
+    ['app:1', 'ready'],
+    ['sandbox/crash-loop', expect.objectContaining({ code: 'not-ready' })],
+  ])('a Job of %s that was cleaned up unseen keeps its outcome', async ([image, outcome], context) => {
+    const { apply, begin } = await scene(context);
+    const applied = await apply(job('migrate', image, { ttlSecondsAfterFinished: 0 }));
+    await eventually(async () => !(await cluster.get(refOf(applied))));
+    expect(await begin(applied).done).toEqual(outcome);
+  });
+
+  test.for(['app:1', 'sandbox/slow-start:1'])('a hook of %s has shown all its lines once', async (image, context) => {
+    const { deploy, lines } = await scene(context);
+    const hook = job('migrate', image);
+    await deploy(hook, { hook: true, logs: true });
+    await deploy(
+      { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'check' }, spec: hook.spec.template.spec },
+      { hook: true, logs: true },
+    );
+    const expected = [`sandbox: starting app from ${image} (simulated)`, 'sandbox: app is done'];
+    expect(lines()).toEqual([...expected, ...expected]);
+  });
+
+  test('a rollout shows the new pods’ filtered logs and events', async (context) => {
+    const { deploy, events, lines } = await scene(context);
+    await deploy(deployment('web', 'app:1'));
+    await deploy(deployment('web', 'sandbox/slow-start:2'), { logs: true, policy: { hideLines: { '*': 'is ready' } } });
+    expect(lines()).toEqual(['sandbox: starting app from sandbox/slow-start:2 (simulated)']);
+    expect(events).toContainEqual(
+      expect.objectContaining({ type: 'cluster-event', reason: 'Unhealthy', warning: true }),
+    );
+  });
+});
