@@ -6,8 +6,8 @@ import { CRD } from './status.ts';
 export interface Follower {
   /** A state that the object is known to have reached. Nothing older is delivered. */
   known?: KubeObject;
-  /** Undefined when no object has the name. */
-  onState(object: KubeObject | undefined): void;
+  /** Undefined when no object has the name; `missedEnd` if it went without its last state being delivered. */
+  onState(object: KubeObject | undefined, missedEnd: boolean): void;
   onError(error: unknown): void;
 }
 
@@ -66,7 +66,7 @@ export class Feed {
       if (isOlder(object, follower.known)) continue;
       // A deleted object's last state may be the awaited one: a Job that completed.
       this.#deliver(name, follower, object);
-      if (event.type === 'deleted') this.#deliver(name, follower, undefined);
+      if (event.type === 'deleted') this.#deliver(name, follower, undefined, false);
     }
   }
 
@@ -84,11 +84,11 @@ export class Feed {
     }
   }
 
-  #deliver(name: string, follower: Follower, object: KubeObject | undefined): void {
+  #deliver(name: string, follower: Follower, object: KubeObject | undefined, missedEnd: boolean = !object): void {
     if (!this.#follows(name, follower) || (object && isOlder(object, follower.known))) return;
     this.#dropDoubt(follower);
     follower.known &&= object ?? follower.known;
-    follower.onState(object);
+    follower.onState(object, missedEnd);
   }
 
   async #poll(name: string, follower: Follower): Promise<void> {

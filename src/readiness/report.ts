@@ -38,14 +38,13 @@ export class LastReads {
     return oldestFirst(await this.#list('Event', object, { fieldSelector: `involvedObject.uid=${uidOf(object)}` }));
   }
 
-  /** The object's warnings, and for its unready pods the state, events and last log lines. `culprit` comes first. */
-  async report(object: KubeObject, policy: TrackingPolicy, culprit?: KubeObject): Promise<string[]> {
-    const [events, pods] = await Promise.all([
-      object.kind === 'Pod' ? [] : this.events(object),
-      culprit ? [culprit] : this.pods(object),
-    ]);
+  /** The object's warnings, and for its unready pods the state, events and last log lines. */
+  async report(object: KubeObject, pods: readonly KubeObject[], policy: TrackingPolicy): Promise<string[]> {
     const unready = pods.filter((pod) => !isPodReady(pod)).sort(mostTellingFirst);
-    const reports = await Promise.all(unready.slice(0, REPORT.pods).map((pod) => this.#reportPod(pod, policy)));
+    const [events, ...reports] = await Promise.all([
+      object.kind === 'Pod' ? [] : this.events(object),
+      ...unready.slice(0, REPORT.pods).map((pod) => this.#reportPod(pod, policy)),
+    ]);
     const more = unready.length > REPORT.pods ? [`and ${unready.length - REPORT.pods} more pods`] : [];
     return [...eventLines(events.filter(isWarning)), ...reports.flat(), ...more];
   }

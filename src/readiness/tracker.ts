@@ -114,7 +114,8 @@ export function createTracker(
     },
 
     async ready(object: KubeObject, options: ReadyOptions): Promise<void> {
-      const hasMore = isCustomResource(object) || (options.hook && options.logs);
+      // A controller may be about to answer, and a finished hook still has logs to show.
+      const hasMore = isCustomResource(object) || (options.hook && options.logs && /^(Job|Pod)$/.test(object.kind));
       if (!hasMore && statusOf(object, options.policy, options).state === 'ready') return;
       const ref = refOf(object);
       const wait = new Wait(object, options, shared);

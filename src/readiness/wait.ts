@@ -2,7 +2,7 @@ import { formatDuration } from '../base/duration.ts';
 import { DavitError } from '../base/errors.ts';
 import { dig, digString } from '../base/json.ts';
 import { describeRef, groupKindOf, type KubeObject, refOf } from '../base/object.ts';
-import { failed, isObserved, ready, reasonOf, waiting } from './conditions.ts';
+import { failed, isObserved, reasonOf, waiting } from './conditions.ts';
 import type { Finding, Inspector, Shared, Subject } from './context.ts';
 import { isCustomResource } from './custom-status.ts';
 import { isWarning, oldestFirst, subjectOf, timeOfEvent } from './events.ts';
@@ -15,6 +15,7 @@ import { isPodReady, uidOf } from './pods.ts';
 import { LastReads } from './report.ts';
 import { isWorkload, statusOf } from './status.ts';
 import type { ReadyOptions, Status } from './types.ts';
+import { DELETED, statusOfVanished } from './vanished.ts';
 
 /** A burst of changes to pods is looked at once. */
 const SETTLE_MS = 20;
@@ -65,22 +66,20 @@ export class Wait implements Subject {
       if (!this.#decide) return;
       this.#unfollow = feed().follow(this.applied.metadata.name ?? '', {
         known: this.applied,
-        onState: (object) => this.#receive(object),
+        onState: (object, missedEnd) => this.#receive(object, missedEnd),
         onError: reject,
       });
     });
-    if (this.#logs) {
-      const listed = await new LastReads(this.#shared.cluster).pods(this.#latest);
-      await this.#logs.finish(listed.length > 0 ? listed : this.#pods);
-    }
+    if (this.#logs) await this.#logs.finish(await this.#lastPods(new LastReads(this.#shared.cluster)));
     if (finding.state === 'ready') return;
     throw new DavitError('not-ready', `${describeRef(refOf(this.applied))} failed: ${finding.message}`, {
       details: await this.report(finding.culprit),
     });
   }
 
-  report(culprit?: KubeObject): Promise<string[]> {
-    return new LastReads(this.#shared.cluster).report(this.#latest, this.options.policy, culprit);
+  async report(culprit?: KubeObject): Promise<string[]> {
+    const reads = new LastReads(this.#shared.cluster);
+    return reads.report(this.#latest, culprit ? [culprit] : await this.#lastPods(reads), this.options.policy);
   }
 
   readonly wake = (): void => {
@@ -95,9 +94,9 @@ export class Wait implements Subject {
     this.#logs?.close();
   }
 
-  #receive(object: KubeObject | undefined): void {
+  #receive(object: KubeObject | undefined, missedEnd: boolean): void {
     if (!object) {
-      this.#conclude(this.#judgeDeletion());
+      this.#conclude(missedEnd ? statusOfVanished(this.applied, this.#shared.cluster) : DELETED);
     } else if (uidOf(object) !== uidOf(this.applied)) {
       this.#conclude(failed('it was replaced by another of the same name while awaited'));
     } else if (object.metadata.resourceVersion !== this.#latest.metadata.resourceVersion) {
@@ -105,6 +104,12 @@ export class Wait implements Subject {
       this.wake();
       if (this.#status().state !== 'waiting') this.#look();
     }
+  }
+
+  /** Read afresh, as the watch may lag or never have begun. A failed Job's may be gone by now. */
+  async #lastPods(reads: LastReads): Promise<readonly KubeObject[]> {
+    const listed = await reads.pods(this.#latest);
+    return listed.length > 0 ? listed : this.#pods;
   }
 
   #status(): Status {
@@ -162,18 +167,6 @@ export class Wait implements Subject {
     });
   }
 
-  async #judgeDeletion(): Promise<Finding> {
-    if (dig(this.applied, 'spec', 'ttlSecondsAfterFinished') !== undefined) {
-      // A Job may finish and be cleaned up between two looks. Only its events still tell how it went.
-      const events = await new LastReads(this.#shared.cluster).events(this.applied);
-      const failure = events.find(({ reason }) => JOB_FAILURES.includes(`${reason}`));
-      if (failure) return failed(reasonOf(failure));
-      const seenUnfinished = this.#latest.metadata.deletionTimestamp !== undefined;
-      if (!seenUnfinished) return ready('finished and cleaned up');
-    }
-    return failed('it was deleted while awaited');
-  }
-
   #lookIn(ms: number): void {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#look(), ms);
@@ -191,8 +184,6 @@ export class Wait implements Subject {
     this.#shared.peers.leave(this, isReady);
   }
 }
-
-const JOB_FAILURES = ['BackoffLimitExceeded', 'DeadlineExceeded', 'PodFailurePolicy', 'FailedIndexes'];
 
 function inspectorFor(subject: Subject, shared: Shared): Inspector {
   const { applied } = subject;

@@ -159,6 +159,16 @@ describe.concurrent('Jobs and logs', () => {
     expect(await begin(applied).done).toEqual(outcome);
   });
 
+  test('a Job that is deleted before its end has not succeeded, though it has a time to live', async (context) => {
+    const { apply, begin } = await scene(context);
+    const applied = await apply(job('migrate', 'sandbox/never-ready', { ttlSecondsAfterFinished: 0 }));
+    const watched = begin(applied);
+    await eventually(async () => (await cluster.get(refOf(applied))).status.ready !== undefined);
+    await cluster.delete(refOf(applied), { propagation: 'Background' });
+    expect((await watched.done).message).toContain('it was deleted');
+    expect((await begin(applied).done).message).toContain('it was deleted');
+  });
+
   test.for(['app:1', 'sandbox/slow-start:1'])('a hook of %s has shown all its lines once', async (image, context) => {
     const { deploy, lines } = await scene(context);
     const hook = job('migrate', image);
