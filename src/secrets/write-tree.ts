@@ -19,7 +19,7 @@ function lines({ children }: Branch | List, indent: number): string {
   const written = children.map((child): string => {
     if (child.kind === 'comment') return `#${child.value}\n`;
     if (child.kind !== 'entry')
-      return `- ${inline(child, indent + 2) ?? lines(child as Branch, indent + 2).trimStart()}`;
+      return `- ${inline(child, indent + 2) ?? lines(child as Branch, indent + 2).slice(indent + 2)}`;
     const place = { version: 3, column: indent, indent, isSimpleKey: true } as const;
     const key = LINE_BREAK.test(child.key) ? doubleQuoted(child.key, place) : writeString(child.key, place);
     const inner = STEP * Math.floor(indent / STEP + 1);

@@ -164,7 +164,7 @@ class Recorder {
         helm: `yaml: anchor '${this.source.text.slice(start + 1, this.skip(/\*[\w-]*/y, start))}' value contains itself`,
       });
     }
-    if (typeof result === 'string') return this.scalar(result.replace(/ ?\ufdd0/g, ''), tag, start, end);
+    if (typeof result === 'string') return this.scalar(result.replace(/(?:^|(?<=-) )\ufdd0/g, ''), tag, start, end);
     if (Array.isArray(result)) return { kind: 'list', items: result.map((item) => this.item(item, start)), start, end };
     const map = this.map(result, start, end);
     if (this.source.text[this.skip(PROPERTIES, start)] !== '{') this.checkKeysStartLines(map);

@@ -53,10 +53,9 @@ class QuickReader<Data, Mapping extends Data> {
 
   documents(): Data[] {
     const documents: Data[] = [];
-    if (this.text === '') return documents;
     if (!this.match(GAP)) this.match(/ */y);
     this.measureIndent();
-    if (this.indent !== END || this.at === this.text.length) documents.push(this.below(END, 0));
+    if (this.indent !== END) documents.push(this.below(END, 0));
     while (this.at < this.text.length) {
       if (this.indent !== END || this.text.charCodeAt(this.at) !== DASH) throw UNUSUAL;
       this.at += 3;

@@ -5,7 +5,7 @@ import { tooDeep } from './errors.ts';
 import { compareKeys } from './key-order.ts';
 import { MAX_DEPTH, MAX_WRITTEN_CHARACTERS } from './limits.ts';
 import { formatFloat } from './scalars.ts';
-import { LINE_BREAK, writeString } from './write-string.ts';
+import { doubleQuoted, LINE_BREAK, writeString } from './write-string.ts';
 
 type Data = Value | Json | undefined;
 
@@ -109,8 +109,11 @@ class Writer {
   }
 
   private string(text: string, column: number, indent: number): void {
-    const written = writeString(this.prepare(text), {
-      version: this.dialect.version,
+    const { version, viaJson } = this.dialect;
+    // Readers disagree on whether these break a line, so they are escaped unless Helm's bytes are wanted.
+    const write = version === 2 && !viaJson && /[\u2028\u2029]/.test(text) ? doubleQuoted : writeString;
+    const written = write(this.prepare(text), {
+      version,
       column,
       indent,
       isSimpleKey: false,

@@ -33,7 +33,8 @@ export const anyData = fc.letrec((tie) => ({
       fc.double({ noNaN: true, noDefaultInfinity: true }),
     ),
     fc.array(tie('data'), { maxLength: 3 }),
-    fc.dictionary(key, tie('data'), { maxKeys: 3, noNullPrototype: true }),
+    // go-yaml's order of keys has cycles, such as a1b < a2 < a10 < a1b, so three keys may come out in any order.
+    fc.dictionary(key, tie('data'), { maxKeys: 2, noNullPrototype: true }),
   ),
 })).data;
 
