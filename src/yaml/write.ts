@@ -1,3 +1,4 @@
+import { checkBudget } from '../base/budget.ts';
 import { DavitError } from '../base/errors.ts';
 import type { Json } from '../base/json.ts';
 import { GoInt, GoObject, type Value, type ValueList } from '../base/value.ts';
@@ -75,6 +76,7 @@ class Writer {
   }
 
   private list(items: readonly Data[], indent: number, afterKey: boolean, depth: number): void {
+    checkBudget();
     const margin = ' '.repeat(indent);
     let lead = afterKey ? `\n${margin}` : '';
     for (const item of items) {
@@ -86,6 +88,7 @@ class Writer {
 
   private map(map: ReadonlyMap<string, Data>, indent: number, afterKey: boolean, depth: number): void {
     const { version, viaJson } = this.dialect;
+    checkBudget();
     const margin = ' '.repeat(indent);
     let lead = afterKey ? `\n${margin}` : '';
     for (const key of [...map.keys()].sort((a, b) => compareKeys(a, b, version))) {
