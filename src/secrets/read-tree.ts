@@ -1,7 +1,8 @@
 import { DavitError } from '../base/errors.ts';
-import { Expansion, followAlias, scalarOf } from '../yaml/construct.ts';
+import { Expansion, scalarOf } from '../yaml/construct.ts';
 import { positionAt, type Source } from '../yaml/errors.ts';
-import { type ListNode, type MapNode, parseTree, type ScalarNode, type YamlNode } from '../yaml/nodes.ts';
+import { columnOf, followAlias, type ListNode, type MapNode, type ScalarNode, type YamlNode } from '../yaml/nodes.ts';
+import { parseTree } from '../yaml/parse.ts';
 import { sourceOf } from '../yaml/source.ts';
 import type { Branch, Comment, Entry, Format, Item, Leaf, List } from './tree.ts';
 
@@ -111,11 +112,10 @@ class TreeReader {
     const gap = /(?:\s*#[^\n]*)+\s*/y;
     gap.lastIndex = this.cursor;
     if (!gap.test(text)) return [];
-    const column = (offset: number): number => offset - text.lastIndexOf('\n', offset - 1) - 1;
-    const indent = column(firstKey);
+    const indent = columnOf(text, firstKey);
     let end = this.cursor;
     for (const { 0: comment, index } of text.slice(this.cursor, gap.lastIndex).matchAll(/#[^\n]*/g)) {
-      if (indent === 0 || column(this.cursor + index) < indent) break;
+      if (indent === 0 || columnOf(text, this.cursor + index) < indent) break;
       end = this.cursor + index + comment.length;
     }
     return this.comments(end);

@@ -1,7 +1,7 @@
 import { DavitError } from '../base/errors.ts';
 import { type Problem, positionAt, type Source, tooDeep, yamlError } from './errors.ts';
 import { MAX_ALIASED_CHARACTERS, MAX_ALIASED_VALUES, MAX_DEPTH } from './limits.ts';
-import type { MapNode, ScalarNode, Tree, YamlNode } from './nodes.ts';
+import { followAlias, type MapNode, type ScalarNode, type Tree, type YamlNode } from './nodes.ts';
 import { isTimestamp, keyText, resolvePlain, type Scalar } from './scalars.ts';
 import type { Shape } from './shapes.ts';
 
@@ -30,7 +30,7 @@ export function scalarOf(source: Source, node: ScalarNode): Scalar {
   throw yamlError(source, node.start, { message: `a value does not fit its !!${wanted} tag`, hint, helm });
 }
 
-export function typeName(value: Scalar): 'null' | 'bool' | 'int' | 'float' | 'str' {
+function typeName(value: Scalar): 'null' | 'bool' | 'int' | 'float' | 'str' {
   if (value === null) return 'null';
   if (typeof value === 'string') return 'str';
   if (typeof value === 'boolean') return 'bool';
@@ -40,10 +40,6 @@ export function typeName(value: Scalar): 'null' | 'bool' | 'int' | 'float' | 'st
 export function isMergeKey(key: YamlNode): boolean {
   if (key.kind !== 'scalar' || key.text !== '<<') return false;
   return key.tag === undefined ? key.style === 'plain' : key.tag === `${CORE_TAG}merge`;
-}
-
-export function followAlias(node: YamlNode): Exclude<YamlNode, { kind: 'alias' }> {
-  return node.kind === 'alias' ? followAlias(node.target) : node;
 }
 
 /** Counts what aliases add to a text, and refuses a bomb. */

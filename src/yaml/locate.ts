@@ -1,7 +1,8 @@
 import type { Position } from '../base/errors.ts';
-import { followAlias, isMergeKey, scalarOf } from './construct.ts';
+import { isMergeKey, scalarOf } from './construct.ts';
 import { positionAt, type Source } from './errors.ts';
-import { parseTree, type YamlNode } from './nodes.ts';
+import { followAlias, type YamlNode } from './nodes.ts';
+import { parseTree } from './parse.ts';
 import { keyText } from './scalars.ts';
 import { sourceOf } from './source.ts';
 

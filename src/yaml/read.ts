@@ -1,7 +1,7 @@
 import type { Json } from '../base/json.ts';
 import type { Value } from '../base/value.ts';
 import { construct } from './construct.ts';
-import { parseTree } from './nodes.ts';
+import { parseTree } from './parse.ts';
 import { readQuickly } from './quick.ts';
 import { JSON_SHAPE, type Shape, VALUE_SHAPE } from './shapes.ts';
 import { sourceOf } from './source.ts';

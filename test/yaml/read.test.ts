@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { construct } from '../../src/yaml/construct.ts';
-import { parseTree } from '../../src/yaml/nodes.ts';
+import { parseTree } from '../../src/yaml/parse.ts';
 import { readQuickly } from '../../src/yaml/quick.ts';
 import { helmWording, readJson, readJsonDocuments, readValue, readValueDocuments } from '../../src/yaml/read.ts';
 import { JSON_SHAPE } from '../../src/yaml/shapes.ts';
