@@ -1,1 +1,3 @@
-export {};
+export { resolveChart } from '../registry/resolve.ts';
+export type { AccessOptions, ChartProgress, ChartSourceOptions, VerifyOptions } from '../registry/types.ts';
+export { writeJsonAsYaml } from '../yaml/write.ts';

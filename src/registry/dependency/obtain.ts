@@ -1,0 +1,113 @@
+import { isAbsolute, join } from 'node:path';
+import pLimit from 'p-limit';
+import { DavitError } from '../../base/errors.ts';
+import { archiveNameOf, packArchive } from '../../chart/authoring/archive.ts';
+import { loadChart } from '../../chart/load.ts';
+import type { Chart, ChartDependency } from '../../chart/types.ts';
+import { openDownload } from '../fetch-chart.ts';
+import { MAX_PARALLEL_DOWNLOADS } from '../limits.ts';
+import { downloadFromRegistry } from '../oci/download.ts';
+import { hostIn } from '../oci/reference.ts';
+import { repositoryAt, repositoryNamed, withAccess, withoutFinalSlash } from '../repo/config.ts';
+import { downloadFromIndex } from '../repo/download.ts';
+import { downloadIndex, savedIndex } from '../repo/index-store.ts';
+import type { AccessOptions, Download, VerifyOptions } from '../types.ts';
+import { chooseVersion, isExactVersion } from '../versions.ts';
+import type { LockedDependency } from './lock.ts';
+
+export interface DependencyOptions extends AccessOptions, VerifyOptions {
+  /** Use the indexes that `repo update` saved, instead of fetching them. */
+  skipRefresh?: boolean;
+}
+
+export interface ObtainedDependency {
+  locked: LockedDependency;
+  /** Absent for a chart that is kept in charts/ and has no repository. */
+  file?: { name: string; data: Buffer };
+}
+
+/** Replaces `@name` and `alias:name` with that repository's URL. */
+export function withRepositoryUrl(dependency: ChartDependency): ChartDependency {
+  const name = /^(?:@|alias:)(.*)/.exec(dependency.repository ?? '')?.[1];
+  return name === undefined ? dependency : { ...dependency, repository: repositoryNamed(name).url };
+}
+
+/** Fetches or packs all of them, in memory. */
+export async function obtainAll(
+  parent: Chart,
+  folder: string,
+  dependencies: readonly ChartDependency[],
+  options: DependencyOptions,
+): Promise<ObtainedDependency[]> {
+  const credentialsHost = hostForCredentials(dependencies, options);
+  const limit = pLimit(MAX_PARALLEL_DOWNLOADS);
+  const obtain = async ({ name, version = '', repository = '' }: ChartDependency): Promise<ObtainedDependency> => {
+    const wanted = { name, version, repository };
+    if (repository === '') return keptInPlace(parent, wanted);
+    if (repository.startsWith('file://')) return fromFolder(folder, wanted);
+    const anonymous = { ...options, username: undefined, password: undefined };
+    return fromServer(wanted, hostIn(repository) === credentialsHost ? options : anonymous);
+  };
+  return limit.map(dependencies, obtain).finally(() => limit.clearQueue());
+}
+
+/** The one host that given credentials can be meant for. As in Helm, that is a registry rather than a repository. */
+function hostForCredentials(dependencies: readonly ChartDependency[], access: AccessOptions): string | undefined {
+  if (!access.username && !access.password) return undefined;
+  const urls = dependencies.map(({ repository = '' }) => repository);
+  const registries = urls.filter((url) => url.startsWith('oci://'));
+  const hosts = new Set((registries.length > 0 ? registries : urls.filter((url) => /^https?:/.test(url))).map(hostIn));
+  if (hosts.size <= 1) return [...hosts][0];
+  throw new DavitError(
+    'usage',
+    'the dependencies are on several hosts, and it is not clear which the password is for',
+    {
+      hint: 'store it for its host with davit registry login or davit repo add, and leave out --username and --password',
+    },
+  );
+}
+
+function keptInPlace(parent: Chart, wanted: LockedDependency): ObtainedDependency {
+  const present = parent.subcharts.map(({ metadata }) => metadata).filter(({ name }) => name === wanted.name);
+  if (present.length === 0) {
+    throw new DavitError('chart', `the dependency ${wanted.name} has no repository, and is not in charts/`, {
+      hint: 'give it a repository in Chart.yaml, or put the chart in charts/',
+    });
+  }
+  chooseVersion(`charts/${wanted.name}`, present, { version: wanted.version, devel: true });
+  return { locked: wanted };
+}
+
+async function fromFolder(folder: string, wanted: LockedDependency): Promise<ObtainedDependency> {
+  const path = wanted.repository.slice('file://'.length);
+  const chart = await loadChart(isAbsolute(path) ? path : join(folder, path));
+  const advice = ', or run: davit dependency update';
+  chooseVersion(wanted.repository, [chart.metadata], { version: wanted.version, devel: true }, advice);
+  return obtained(wanted, chart, packArchive(chart.metadata.name, chart.raw));
+}
+
+async function fromServer(wanted: LockedDependency, options: DependencyOptions): Promise<ObtainedDependency> {
+  const { chart, archive } = await openDownload(await download(wanted, options), wanted.name, options);
+  return obtained(wanted, chart, archive);
+}
+
+async function download(wanted: LockedDependency, options: DependencyOptions): Promise<Download> {
+  const { name, version, repository: url } = wanted;
+  if (url.startsWith('oci://'))
+    return downloadFromRegistry(`${withoutFinalSlash(url)}/${name}`, { ...options, version });
+  if (!url.includes('://')) {
+    throw new DavitError('chart', `the repository of the dependency ${name} is not a URL: ${url}`, {
+      hint: `write "@${url}" for a repository that you added, or file://${url} for a folder`,
+    });
+  }
+  const repository = withAccess(repositoryAt(url), options);
+  const index =
+    options.skipRefresh && repository.name
+      ? await savedIndex({ ...repository, name: repository.name })
+      : await downloadIndex(repository, isExactVersion(version));
+  return downloadFromIndex(repository, index, name, { version });
+}
+
+function obtained(wanted: LockedDependency, { metadata }: Chart, data: Buffer): ObtainedDependency {
+  return { locked: { ...wanted, version: metadata.version }, file: { name: archiveNameOf(metadata), data } };
+}

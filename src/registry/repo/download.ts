@@ -1,0 +1,86 @@
+import { DavitError } from '../../base/errors.ts';
+import { fetchByDigest, fetchByName } from '../cache.ts';
+import { isOk } from '../http/request.ts';
+import { fileNameIn, parseHttpUrl, redact } from '../http/url.ts';
+import { MAX_ARCHIVE_BYTES } from '../limits.ts';
+import { downloadFromRegistry } from '../oci/download.ts';
+import type { AccessOptions, Download } from '../types.ts';
+import { chooseVersion, isExactVersion, type VersionWish } from '../versions.ts';
+import { type Repository, readRepositories, withAccess, withoutFinalSlash } from './config.ts';
+import { downloadError, get, urlIn } from './http.ts';
+import { type IndexFile, readEntries } from './index-file.ts';
+
+/** The chart that an index lists under that name, in the version that fits best. */
+export async function downloadFromIndex(
+  repository: Repository,
+  index: IndexFile,
+  name: string,
+  wish: VersionWish,
+): Promise<Download> {
+  const where = repository.name ?? redact(repository.url);
+  const refresh = repository.name ? `, or run: davit repo update ${repository.name}` : '';
+  const entries = readEntries(index, name).get(name);
+  if (!entries) {
+    throw new DavitError('registry', `the repository ${where} has no chart named ${JSON.stringify(name)}`, {
+      hint: `check the name${refresh}`,
+    });
+  }
+  const entry = chooseVersion(`${name} in ${where}`, entries, wish, refresh);
+  if (!entry.url) throw new DavitError('registry', `the index of ${where} has no URL for ${name} ${entry.version}`);
+  // Some repositories, such as Bitnami's, only point into an OCI registry.
+  if (entry.url.startsWith('oci://')) return downloadFromRegistry(entry.url, accessBeyond(repository, entry.url));
+
+  const url = urlIn(repository, entry.url);
+  const digest = /^(?:sha256:)?([0-9a-f]+)$/.exec(entry.digest.toLowerCase())?.[1];
+  if (!digest) return downloadUnchecked(repository, url, true);
+  const hint = `it was changed after the index was written; tell those who publish it${refresh}`;
+  const expected = { digest: `sha256:${digest}`, source: redact(url), hint };
+  const archive = await fetchByDigest(expected, () => fetchArchive(repository, url, false));
+  return downloadOf(repository, url, archive);
+}
+
+function accessBeyond({ url, access }: Repository, reference: string): AccessOptions {
+  const isTrusted = access.passCredentials || reference.startsWith(`oci://${new URL(url).host}/`);
+  return isTrusted ? access : { ...access, username: undefined, password: undefined };
+}
+
+/** An archive by its URL. Below a configured repository's URL, that repository's settings apply. */
+export function downloadFromUrl(reference: string, access: AccessOptions): Promise<Download> {
+  const url = parseHttpUrl(reference);
+  const owner = readRepositories()
+    .filter((repository) => url.href.startsWith(`${withoutFinalSlash(repository.url)}/`))
+    .sort((a, b) => b.url.length - a.url.length)[0];
+  const version = /-(v?\d+\.\d+\.\d+.*)\.tgz$/.exec(fileNameIn(url))?.[1];
+  return downloadUnchecked(withAccess(owner ?? { url: url.href, access: {} }, access), url, isExactVersion(version));
+}
+
+async function downloadUnchecked(repository: Repository, url: URL, isPinned: boolean): Promise<Download> {
+  const fetch = (hasCopy: boolean): Promise<Buffer> => fetchArchive(repository, url, hasCopy);
+  return downloadOf(repository, url, await (isPinned ? fetchByName(url.href, repository.access, fetch) : fetch(false)));
+}
+
+async function fetchArchive(repository: Repository, url: URL, hasCopy: boolean): Promise<Buffer> {
+  const response = await get(repository, {
+    url,
+    headers: { accept: 'application/gzip,application/octet-stream' },
+    maxBytes: MAX_ARCHIVE_BYTES,
+    progressAs: fileNameIn(url),
+    hasCopy,
+  });
+  if (isOk(response)) return response.body;
+  const advice = repository.name ? `run: davit repo update ${repository.name}` : 'check the address';
+  throw downloadError(repository, url, response, advice);
+}
+
+function downloadOf(repository: Repository, archiveUrl: URL, archive: Buffer): Download {
+  const url = new URL(archiveUrl);
+  url.pathname += '.prov';
+  const provenance = (): Promise<Buffer | undefined> =>
+    fetchByName(url.href, repository.access, async (hasCopy) => {
+      const response = await get(repository, { url, hasCopy });
+      if (isOk(response)) return response.body;
+      if (response.status === 404) return undefined;
+      throw downloadError(repository, url, response, 'check that the chart is signed');
+    });
+  return { archive, fileName: fileNameIn(archiveUrl), provenance };
+}

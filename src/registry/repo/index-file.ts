@@ -1,0 +1,83 @@
+import { DavitError, isDavitError } from '../../base/errors.ts';
+import { dig, digObjects, isJsonObject, type Json, type JsonObject } from '../../base/json.ts';
+import { decodeText } from '../../base/text.ts';
+import { readJson } from '../../yaml/read.ts';
+import { splitIndex } from './index-sections.ts';
+
+/** A repository's index.yaml, unparsed. `source` names it in errors. */
+export interface IndexFile {
+  bytes: Buffer;
+  source: string;
+}
+
+/** What davit uses of one version of a chart. A missing field is empty. */
+export interface IndexEntry {
+  version: string;
+  appVersion: string;
+  description: string;
+  keywords: string;
+  url: string;
+  digest: string;
+}
+
+/** The versions of each chart, or only of the one named. */
+export function readEntries(index: IndexFile, only?: string): Map<string, IndexEntry[]> {
+  return readBySection(index, only) ?? entriesIn(parseIndex(index).entries);
+}
+
+function readBySection({ bytes, source }: IndexFile, only: string | undefined): Map<string, IndexEntry[]> | undefined {
+  const sections = splitIndex(bytes);
+  if (!sections) return undefined;
+  const parse = (section: Buffer): Json => readJson(decodeText(section, source), source);
+  try {
+    if (dig(checked(parse(sections.frame), source), 'entries') !== null) return undefined;
+    const wanted = [...sections.charts].filter(([name]) => only === undefined || name === only);
+    return new Map(wanted.flatMap(([, section]) => [...entriesIn(parse(section))]));
+  } catch (error) {
+    // A section may use an anchor from another. A real mistake is found again, with its true line.
+    if (isDavitError(error, 'yaml')) return undefined;
+    throw error;
+  }
+}
+
+/** The whole index, which may be YAML or JSON. */
+export function parseIndex({ bytes, source }: IndexFile): JsonObject {
+  const text = decodeText(bytes, source);
+  if (/^\s*</.test(text)) throw notAnIndex(source, 'it is a web page');
+  return checked(asJson(text) ?? readJson(text, source), source);
+}
+
+function asJson(text: string): Json | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function checked(index: Json, source: string): JsonObject {
+  if (!isJsonObject(index) || !index.apiVersion) throw notAnIndex(source, 'it has no apiVersion');
+  if (!isJsonObject(index.entries ?? {})) throw notAnIndex(source, 'its entries are not a map');
+  return index;
+}
+
+function notAnIndex(source: string, reason: string): DavitError {
+  return new DavitError('registry', `${source} is not the index of a chart repository: ${reason}`, {
+    hint: "a repository's URL is that of the folder that holds its index.yaml",
+  });
+}
+
+function entriesIn(charts: Json | undefined): Map<string, IndexEntry[]> {
+  return new Map(Object.keys(charts ?? {}).map((name) => [name, digObjects(charts, name).map(entryFrom)]));
+}
+
+function entryFrom(entry: JsonObject): IndexEntry {
+  return {
+    version: String(entry.version ?? ''),
+    appVersion: String(entry.appVersion ?? ''),
+    description: String(entry.description ?? '').replace(/\s/g, ' '),
+    keywords: Array.isArray(entry.keywords) ? entry.keywords.join(' ') : '',
+    url: String(dig(entry, 'urls', 0) ?? ''),
+    digest: String(entry.digest ?? ''),
+  };
+}

@@ -1,0 +1,83 @@
+import { existsSync } from 'node:fs';
+import { cacheDir } from '../../base/cache-dir.ts';
+import { DavitError } from '../../base/errors.ts';
+import { sha256 } from '../../base/hash.ts';
+import { readUserFile } from '../../base/text.ts';
+import { writeFileAtomically } from '../../base/write-file.ts';
+import { orCopy, readCached, writeCached } from '../cache.ts';
+import { repositoryCachePath } from '../helm-home.ts';
+import { isOk } from '../http/request.ts';
+import { redact } from '../http/url.ts';
+import { MAX_INDEX_BYTES } from '../limits.ts';
+import { share } from '../share.ts';
+import { catalogOf } from './catalog.ts';
+import type { NamedRepository, Repository } from './config.ts';
+import { downloadError, get, urlIn } from './http.ts';
+import type { IndexFile } from './index-file.ts';
+
+const downloads = new Map<string, Promise<IndexFile>>();
+
+/** Helm's files for a repository: its index, and its charts' names for shell completion. */
+export function cacheFilesOf(name: string): { index: string; names: string } {
+  if (/[/\\]/.test(name)) throw new DavitError('usage', `a repository's name cannot hold a slash: ${name}`);
+  return { index: repositoryCachePath(`${name}-index.yaml`), names: repositoryCachePath(`${name}-charts.txt`) };
+}
+
+/** The index as `repo update` last saved it. One that was never saved is fetched now. */
+export async function savedIndex(repository: NamedRepository): Promise<IndexFile> {
+  const path = cacheFilesOf(repository.name).index;
+  if (existsSync(path)) return { bytes: readUserFile(path), source: path };
+  const index = await downloadIndex(repository);
+  prepareToSave(repository.name, index)();
+  return index;
+}
+
+/** Reads the whole index first, so that a broken one never replaces a good one. The result writes Helm's files. */
+export function prepareToSave(name: string, index: IndexFile): () => void {
+  const files = cacheFilesOf(name);
+  const names = catalogOf(name, index).map(([chart]) => `${chart}\n`);
+  return () => {
+    writeFileAtomically(files.index, index.bytes);
+    writeFileAtomically(files.names, names.join(''));
+  };
+}
+
+/**
+ * The index that the server has now; an unchanged one is not sent again. With `isPinned` the caller wants an exact
+ * version, so the last download will do if the server cannot be reached.
+ */
+export function downloadIndex(repository: Repository, isPinned = false): Promise<IndexFile> {
+  return share(downloads, [repository.url, repository.access, isPinned], async () => {
+    const url = urlIn(repository, 'index.yaml');
+    const path = cacheDir('charts', 'indexes', sha256(url.href));
+    const copy = readCopy(path);
+    const standIn = isPinned ? copy?.bytes : undefined;
+    const bytes = await orCopy(standIn, repository.access, async () => {
+      const response = await get(repository, {
+        url,
+        headers: copy?.etag ? { 'if-none-match': copy.etag } : {},
+        maxBytes: MAX_INDEX_BYTES,
+        compressible: true,
+        progressAs: redact(url),
+        hasCopy: standIn !== undefined,
+      });
+      if (response.status === 304 && copy) return copy.bytes;
+      if (!isOk(response))
+        throw downloadError(repository, url, response, 'check that the URL is that of a chart repository');
+      const stamp = `${sha256(response.body)}${response.headers.etag ?? ''}\n`;
+      writeCached(path, Buffer.concat([Buffer.from(stamp), response.body]));
+      return response.body;
+    });
+    return { bytes, source: redact(url) };
+  });
+}
+
+/** A copy's first line holds the SHA-256 of the rest, and then the ETag. */
+function readCopy(path: string): { etag: string; bytes: Buffer } | undefined {
+  const file = readCached(path) ?? Buffer.alloc(0);
+  const lineEnd = file.indexOf('\n');
+  const bytes = file.subarray(lineEnd + 1);
+  const digest = sha256(bytes);
+  const stamp = file.toString('utf8', 0, lineEnd);
+  return stamp.startsWith(digest) ? { etag: stamp.slice(digest.length), bytes } : undefined;
+}

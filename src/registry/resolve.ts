@@ -1,0 +1,29 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { DavitError } from '../base/errors.ts';
+import { loadChart } from '../chart/load.ts';
+import type { Chart } from '../chart/types.ts';
+import type { ChartSourceOptions } from './types.ts';
+
+/** A plain name, or `repository/name`, that is not written like a path. */
+const NAME = /^[^./\\~][^/\\]*(?:\/[^/\\]+)*(?<!\.tgz)$/;
+
+/** Loads a chart from a folder, an archive, `repository/name`, a name with `repo`, an https URL or `oci://`. */
+export async function resolveChart(reference: string, options: ChartSourceOptions = {}): Promise<Chart> {
+  const path = localPathOf(reference, options);
+  if (path === undefined) return (await (await import('./fetch-chart.ts')).fetchChart(reference, options)).chart;
+
+  if (options.verify && existsSync(path)) return (await import('./provenance/verify.ts')).loadVerified(path, options);
+  const chart = await loadChart(path);
+  if (!options.dependencyUpdate || !chart.folder) return chart;
+  return (await import('./dependency/update.ts')).withDependencies(chart, chart.folder, options);
+}
+
+/** As in Helm, a path that exists wins over a repository's chart of the same name, except with `repo`. */
+function localPathOf(reference: string, { repo, baseDir }: ChartSourceOptions): string | undefined {
+  if (reference === '') throw new DavitError('usage', 'the name of the chart is empty');
+  const written = reference.replace(/^file:\/\//, '');
+  if (repo || written.includes('://')) return undefined;
+  const path = baseDir && !isAbsolute(written) ? join(baseDir, written) : written;
+  return written === reference && NAME.test(reference) && !existsSync(path) ? undefined : path;
+}

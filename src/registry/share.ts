@@ -1,0 +1,7 @@
+/** Makes calls with the same key, while one is under way, share its result. */
+export function share<T>(running: Map<string, Promise<T>>, key: unknown, start: () => Promise<T>): Promise<T> {
+  const id = JSON.stringify(key);
+  const result = running.get(id) ?? start().finally(() => running.delete(id));
+  running.set(id, result);
+  return result;
+}
