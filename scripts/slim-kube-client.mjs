@@ -3,7 +3,7 @@ const UNUSED =
 
 /**
  * An esbuild plugin. davit uses KubeConfig only to read certificates and keys, so what else it imports (the generated
- * API client, logins, proxies) is replaced by empty classes. That saves 700 KB and 20 ms at each start.
+ * API client, logins, proxies) is replaced by empty classes. They would be loaded at each start.
  */
 export const slimKubeClient = {
   name: 'slim-kube-client',

@@ -21,12 +21,11 @@ export async function dial(url: URL, route: Route, signal?: AbortSignal): Promis
     fail = reject;
   });
   const abort = (): void => fail(signal?.reason);
-  const timer = setTimeout(() => {
-    // A long stretch of synchronous work can make the timer fire before a finished handshake is noticed.
-    timer.refresh();
+  // Ticks are counted, not time, so that a long stretch of synchronous work is not held against the server.
+  let ticks = 0;
+  const timer = setInterval(() => {
     if (++ticks >= 10) fail(Object.assign(new Error('connecting timed out'), { code: 'ETIMEDOUT' }));
   }, DIAL_TIMEOUT_MS / 10);
-  let ticks = 0;
   signal?.addEventListener('abort', abort);
   try {
     return await Promise.race([failure, open(url, route, sockets)]);
@@ -34,7 +33,7 @@ export async function dial(url: URL, route: Route, signal?: AbortSignal): Promis
     for (const socket of sockets) socket.destroy();
     throw error;
   } finally {
-    clearTimeout(timer);
+    clearInterval(timer);
     signal?.removeEventListener('abort', abort);
   }
 }

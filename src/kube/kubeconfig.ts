@@ -39,13 +39,14 @@ export function loadKubeconfig(explicit: string | undefined): Kubeconfig {
   return merged;
 }
 
-export function readKubeconfigFile(file: string): JsonObject {
+/** No field that davit reads is a number, so a context named 2024 is text, unless the file is to be written back. */
+export function readKubeconfigFile(file: string, { keepNumbers }: { keepNumbers?: boolean } = {}): JsonObject {
   const text = readUserText(file);
   const { load, FAILSAFE_SCHEMA, YAMLException, types } = require('js-yaml') as JsYaml;
   let document: unknown;
   try {
-    // No field is a number or a date, so a context named 2024 is text.
-    const schema = FAILSAFE_SCHEMA.extend({ implicit: [types.null, types.bool, types.merge] });
+    const numbers = keepNumbers ? [types.int, types.float] : [];
+    const schema = FAILSAFE_SCHEMA.extend({ implicit: [types.null, types.bool, types.merge, ...numbers] });
     document = load(text, { schema, json: true }) ?? {};
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
@@ -61,7 +62,9 @@ export function readKubeconfigFile(file: string): JsonObject {
   });
 }
 
-type JsYaml = typeof import('js-yaml') & { types: Record<'null' | 'bool' | 'merge', import('js-yaml').Type> };
+type JsYaml = typeof import('js-yaml') & {
+  types: Record<'null' | 'bool' | 'merge' | 'int' | 'float', import('js-yaml').Type>;
+};
 
 function entriesOf(document: JsonObject, section: string, file: string): Entry[] {
   const key = `${section}s`;

@@ -1,18 +1,14 @@
 import { DavitError } from '../base/errors.ts';
 import { dig, isJsonObject } from '../base/json.ts';
 import { readUserText } from '../base/text.ts';
+import { bearer, type Credential } from './credential.ts';
+import { runExecPlugin } from './exec-plugin.ts';
 import { type Entry, pathOf, textOf, textsOf } from './kubeconfig.ts';
+import { oidcSource } from './oidc.ts';
 import type { Target } from './target.ts';
 import type { TlsSettings } from './tls-settings.ts';
 
 const TOKEN_FILE_LIFE_MS = 60_000;
-
-export interface Credential {
-  authorization?: string;
-  certificate?: { cert: string; key: string };
-  /** In epoch milliseconds. */
-  expires?: number;
-}
 
 /** `refused` says that the server turned the last credential down, so that a stored copy of it will not do. */
 export type CredentialSource = (refused: boolean) => Promise<Credential>;
@@ -49,16 +45,13 @@ export class Login {
   }
 }
 
-export function bearer(token: string): string {
-  if (/^[ -~]+$/.test(token.trim())) return `Bearer ${token.trim()}`;
-  throw new DavitError(
-    'kubeconfig',
-    'the token is empty, or holds a line break or other characters that are not ASCII',
-  );
-}
-
 /** In kubectl's order: a token, a password or a client certificate is used in preference to a plugin. */
-export function credentialSource(target: Target, tls: TlsSettings, closed: AbortSignal): CredentialSource {
+export function credentialSource(
+  target: Target,
+  tls: TlsSettings,
+  closed: AbortSignal,
+  warn: (message: string) => void,
+): CredentialSource {
   // As with kubectl, credentials never travel in the clear.
   if (target.server.protocol !== 'https:') return async () => ({});
   const { user } = target;
@@ -71,7 +64,19 @@ export function credentialSource(target: Target, tls: TlsSettings, closed: Abort
     const pair = Buffer.from(`${username}:${textOf(user, 'password') ?? ''}`);
     return async () => ({ authorization: `Basic ${pair.toString('base64')}` });
   }
-  void [tls, closed];
+  if (user.fields.exec && !tls.cert) return () => runExecPlugin(target, tls, closed);
+  const provider = textOf(user, 'auth-provider', 'name');
+  if (provider === 'oidc') return oidcSource(user, warn);
+  if (provider) {
+    throw new DavitError(
+      'kubeconfig',
+      `user "${user.name}" has the auth-provider "${provider}", which Kubernetes has removed`,
+      {
+        at: { file: user.file },
+        hint: 'get a new kubeconfig that uses an exec plugin, such as gke-gcloud-auth-plugin or kubelogin',
+      },
+    );
+  }
   return async () => ({});
 }
 

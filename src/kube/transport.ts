@@ -67,7 +67,7 @@ export class Transport {
     this.#stallMs = options.stallTimeout ?? DEFAULT_STALL_MS;
     this.#onWarning = options.onWarning;
     this.#gate = new Gate(options.concurrency ?? DEFAULT_CONCURRENCY, options.qps ?? 0, options.burst ?? DEFAULT_BURST);
-    this.#login = new Login(credentialSource(target, tls, this.closed));
+    this.#login = new Login(credentialSource(target, tls, this.closed, (message) => this.#warn(message)));
     this.#wire = new Wire(target, tls, this.#stallMs);
     this.#wire.warmUp();
   }
