@@ -1,4 +1,5 @@
 import type { RE2JS } from 're2js';
+import { DavitError } from './errors.ts';
 import { type NativePattern, toNativePattern } from './regex-native.ts';
 
 export interface RegexMatch {
@@ -26,6 +27,9 @@ interface LinearPattern {
 /** The opening of a capturing group, or a stretch in which a parenthesis is only a character. */
 const GROUP_OR_LITERAL =
   /(\()(?:\?P?<(\w+)>(?!\?)|(?!\?))|\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\]?/gs;
+const MAX_PATTERN_LENGTH = 100_000;
+/** The text's length times the size of the compiled pattern. One search cannot be interrupted. */
+const MAX_SEARCH_COST = 200_000_000;
 const CACHE_SIZE = 500;
 const cache = new Map<string, Regex>();
 
@@ -55,6 +59,9 @@ function createRegex(pattern: string): Regex {
 }
 
 function compileLinear(pattern: string): LinearPattern {
+  if (pattern.length > MAX_PATTERN_LENGTH) {
+    throw new DavitError('limit', `the regular expression is longer than ${MAX_PATTERN_LENGTH} characters`);
+  }
   // Go lets groups share a name and re2js does not, so the names are kept here.
   const names: (string | undefined)[] = [undefined];
   const unnamed = pattern.replace(GROUP_OR_LITERAL, (token: string, open?: string, name?: string): string => {
@@ -75,6 +82,11 @@ function nativeFinder({ regex }: NativePattern, text: string): Finder {
 }
 
 function linearFinder({ regex, names }: LinearPattern, text: string): Finder {
+  if (text.length * regex.programSize() > MAX_SEARCH_COST) {
+    throw new DavitError('limit', 'the text is too long to search with so large a regular expression', {
+      hint: 'search a smaller part of the text, or lower counts such as {1000} in the expression',
+    });
+  }
   const matcher = regex.matcher(text);
   function group(id: number | string): string {
     const index = typeof id === 'number' ? id : names.findIndex((name, at) => name === id && matcher.start(at) >= 0);

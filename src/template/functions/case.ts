@@ -1,8 +1,8 @@
-import { checkListLength } from '../limits.ts';
 import { isSpace, toLower, toTitle, toUpper } from './characters.ts';
 import { type FunctionTable, fixed } from './define.ts';
+import { forShortText } from './limits.ts';
 
-export const CASE_FUNCTIONS: FunctionTable = {
+export const CASE_FUNCTIONS: FunctionTable = forShortText({
   upper: fixed(['string'], toUpper),
   lower: fixed(['string'], toLower),
   title: fixed(['string'], (text: string): string =>
@@ -15,17 +15,10 @@ export const CASE_FUNCTIONS: FunctionTable = {
   camelcase: fixed(['string'], toPascalCase),
   snakecase: fixed(['string'], (text: string): string => connectWords(text, '_')),
   kebabcase: fixed(['string'], (text: string): string => connectWords(text, '-')),
-};
-
-function charactersOf(text: string): string[] {
-  checkListLength(text.length);
-  return [...text.toWellFormed()];
-}
+});
 
 function mapCharacters(text: string, change: (character: string, previous: string) => string): string {
-  return charactersOf(text)
-    .map((character, at, all) => change(character, all[at - 1] ?? ' '))
-    .join('');
+  return [...text.toWellFormed()].map((character, at, all) => change(character, all[at - 1] ?? ' ')).join('');
 }
 
 function endsWord(character: string): boolean {
@@ -48,7 +41,7 @@ function isUpper(character: string): boolean {
 
 /** One connector between words is dropped. Capitals that open a word are lowered, apart from the first. */
 function toPascalCase(text: string): string {
-  const characters = charactersOf(text);
+  const characters = [...text.toWellFormed()];
   const start = characters.findIndex((character) => !isConnector(character));
   // Sprig repeats the last connector of a text that has nothing else.
   if (start < 0) return text + text.slice(-1);
@@ -84,7 +77,7 @@ function classOf(character: string): string {
 const WORD = /(?<connector>[- ]+)|(?<punctuation>\.[-.]*)|(?<capital>Aa+|A+(?!a))|(?<letters>a+)|(?<number>0+)|\?+/g;
 
 function splitWords(text: string): { kind: WordKind; text: string }[] {
-  const characters = charactersOf(text);
+  const characters = [...text.toWellFormed()];
   return Array.from(characters.map(classOf).join('').matchAll(WORD), ({ 0: classes, index, groups = {} }) => ({
     kind: (Object.keys(groups).find((kind) => groups[kind]) ?? 'other') as WordKind,
     text: characters.slice(index, index + classes.length).join(''),

@@ -1,6 +1,7 @@
 import { GoInt, type Value } from '../../base/value.ts';
 import { parseDecimalInteger } from './cast.ts';
 import { type FunctionTable, fixed, recover } from './define.ts';
+import { forShortText } from './limits.ts';
 import { floorDivide, SECOND } from './time/calendar.ts';
 import { formatNanoseconds, GoDuration, HOUR, MINUTE, parseNanoseconds, roundTo } from './time/go-duration.ts';
 import { GoTime, TIME } from './time/go-time.ts';
@@ -21,7 +22,7 @@ const mustDateModify = fixed(
   (change: string, time: GoTime): GoTime => time.plus(parseNanoseconds(change)),
 );
 
-export const DATE_FUNCTIONS: FunctionTable = {
+export const DATE_FUNCTIONS: FunctionTable = forShortText({
   now: fixed([], now),
   date: fixed(['string', 'any'], (layout: string, time: Value): string => format(layout, time, 'Local')),
   dateInZone,
@@ -48,7 +49,7 @@ export const DATE_FUNCTIONS: FunctionTable = {
     return formatNanoseconds(typeof seconds === 'bigint' ? BigInt.asIntN(64, seconds * SECOND) : 0n);
   }),
   durationRound: fixed(['any'], durationRound),
-};
+});
 
 function now(): GoTime {
   const nanoseconds = BigInt(Math.round((performance.timeOrigin + performance.now()) * 1e6));

@@ -1,6 +1,7 @@
 import { bytesToString, stringToBytes } from '../../base/go-string.ts';
 import { checkStringLength } from '../limits.ts';
 import { type FunctionTable, fixed, recover } from './define.ts';
+import { replaceEach } from './limits.ts';
 
 const BASE32 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
 
@@ -31,7 +32,7 @@ export function encodeBase64(bytes: Buffer): string {
 /** Strict, as Go is: only line breaks are skipped, and padding is required. */
 export function decodeBase64(text: string): Buffer {
   const stop = text.search(/[^A-Za-z\d+/\r\n]|$/);
-  const leftOver = text.slice(0, stop).replace(/[\r\n]/g, '').length % 4;
+  const leftOver = dropLineBreaks(text.slice(0, stop)).length % 4;
   if (stop === text.length) {
     if (leftOver > 0) throw illegal(64, stop - leftOver);
   } else {
@@ -44,6 +45,10 @@ export function decodeBase64(text: string): Buffer {
     if (end < text.length) throw illegal(64, end);
   }
   return Buffer.from(text, 'base64');
+}
+
+function dropLineBreaks(text: string): string {
+  return replaceEach(text, /[\r\n]+/g, () => '');
 }
 
 function skipLineBreaks(text: string, from: number): number {
@@ -60,7 +65,7 @@ function encodeBase32(bytes: Buffer): string {
 }
 
 function decodeBase32(given: string): Buffer {
-  const text = stringToBytes(given.replace(/[\r\n]/g, '')).toString('latin1');
+  const text = stringToBytes(dropLineBreaks(given)).toString('latin1');
   const stop = text.search(/[^A-Z2-7]|$/);
   const leftOver = stop % 8;
   if (stop === text.length) {

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { type FunctionTable, fixed } from './define.ts';
+import { forShortText } from './limits.ts';
 
 const base = fixed(['string'], (path: string): string => posix.basename(path) || (path ? '/' : '.'));
 const dir = fixed(['string'], (path: string): string => cleanPath(path.slice(0, path.lastIndexOf('/') + 1)));
@@ -11,7 +12,7 @@ const ext = fixed(['string'], (path: string): string => {
 const isAbs = fixed(['string'], posix.isAbsolute);
 
 /** The `os` forms use slashes too, so that a chart renders the same everywhere. */
-export const PATH_FUNCTIONS: FunctionTable = {
+export const PATH_FUNCTIONS: FunctionTable = forShortText({
   base,
   dir,
   clean,
@@ -22,7 +23,7 @@ export const PATH_FUNCTIONS: FunctionTable = {
   osClean: clean,
   osExt: ext,
   osIsAbs: isAbs,
-};
+});
 
 function cleanPath(path: string): string {
   return posix.normalize(path).replace(/(?!^)\/$/, '');

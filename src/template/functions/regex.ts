@@ -3,6 +3,7 @@ import type { ValueList } from '../../base/value.ts';
 import { checkBudget, checkListLength, checkStringLength } from '../limits.ts';
 import { type FunctionTable, fixed, recover, withMustForms } from './define.ts';
 import { nilIfEmpty, stringList } from './go-types.ts';
+import { checkShortText, replaceEach } from './limits.ts';
 
 const REFERENCE = /\$(?:\$|([\p{L}\p{Nd}_]+)|\{([\p{L}\p{Nd}_]+)\})/gu;
 
@@ -14,7 +15,9 @@ export const REGEX_FUNCTIONS: FunctionTable = {
     ),
   ),
   mustRegexMatch: fixed(['string', 'string'], isMatch),
-  regexQuoteMeta: fixed(['string'], (text: string): string => text.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&')),
+  regexQuoteMeta: fixed(['string'], (text: string): string =>
+    replaceEach(text, /[\\.+*?()|[\]{}^$]/g, (sign) => `\\${sign}`),
+  ),
   ...withMustForms({
     regexFind: fixed(
       ['string', 'string'],
@@ -70,6 +73,7 @@ function replaceAll(pattern: string, text: string, replacementFor: (match: Regex
 
 /** A name is as long as it can be, so `$1x` means the group named `1x`. */
 function expand(template: string, match: RegexMatch): string {
+  checkShortText(template);
   let length = 0;
   return template.replace(REFERENCE, (_: string, bare?: string, braced?: string): string => {
     const name = bare ?? braced;

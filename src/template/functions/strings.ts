@@ -1,11 +1,12 @@
 import { byteLength, sliceBytes } from '../../base/go-string.ts';
 import type { Value, ValueList, ValueMap } from '../../base/value.ts';
 import { formatValue, quote } from '../fmt/index.ts';
-import { checkBudget, checkListLength, checkStringLength, MAX_LIST_LENGTH } from '../limits.ts';
+import { checkListLength, checkStringLength, MAX_LIST_LENGTH } from '../limits.ts';
 import { toText, toTexts } from './cast.ts';
 import { isSpace } from './characters.ts';
 import { type FunctionTable, fixed, variadic } from './define.ts';
 import { stringList } from './go-types.ts';
+import { checkGrowth } from './limits.ts';
 
 const trimAll = fixed(['string', 'string'], (cutset: string, text: string): string => {
   const characters = new Set(cutset.toWellFormed());
@@ -113,12 +114,6 @@ function replace(old: string, replacement: string, text: string): string {
     checkGrowth(result, count);
   }
   return result + text.slice(from);
-}
-
-/** Call it with the running count as pieces are appended: each piece costs far more memory than its characters. */
-function checkGrowth(text: string, pieces: number): void {
-  checkStringLength(text.length);
-  if (pieces % 4096 === 0) checkBudget();
 }
 
 /** `strings.SplitN`: a negative count means all parts, and an empty separator splits into characters. */

@@ -2,6 +2,7 @@ import type { ValueMap } from '../../base/value.ts';
 import { kindOf } from '../reflect.ts';
 import { fromByteString, toByteString } from './characters.ts';
 import { type FunctionTable, fixed } from './define.ts';
+import { checkShortText } from './limits.ts';
 
 // The WHATWG `URL` class normalizes what Go's net/url keeps, and refuses URLs with no scheme.
 export const URL_FUNCTIONS: FunctionTable = {
@@ -35,6 +36,7 @@ function decode(text: string): string {
 }
 
 function encode(text: string, escaped: RegExp): string {
+  checkShortText(text);
   return toByteString(text).replace(
     escaped,
     (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`,
@@ -42,6 +44,7 @@ function encode(text: string, escaped: RegExp): string {
 }
 
 function parseUrl(text: string): UrlParts {
+  checkShortText(text);
   const [main, fragment = ''] = cut(text, '#');
   check(!/[^ -~\x80-\uffff]/.test(main), 'invalid control character in URL');
   const scheme = /^[a-z][a-z\d+.-]*(?=:)/i.exec(main)?.[0].toLowerCase() ?? '';

@@ -1,13 +1,13 @@
-import { checkListLength } from '../limits.ts';
 import { fromByteString, isSpace, toByteString } from './characters.ts';
 import { type FunctionTable, fixed } from './define.ts';
+import { forShortText } from './limits.ts';
 import { join } from './strings.ts';
 
 const ELLIPSIS = '...';
 const SPACE_BYTES = /[\t-\r \x85\xa0]+/g;
 
 // All of these count bytes, as Sprig does. `nospace` and `initials` even take each byte for a Latin-1 character.
-export const WORD_FUNCTIONS: FunctionTable = {
+export const WORD_FUNCTIONS: FunctionTable = forShortText({
   abbrev: fixed(['int', 'string'], (width: number, text: string): string => abbreviateBoth(0, width, text)),
   abbrevboth: fixed(['int', 'int', 'string'], abbreviateBoth),
   wrap: fixed(['int', 'string'], (width: number, text: string): string => wrap(text, width, '\n', false)),
@@ -21,7 +21,7 @@ export const WORD_FUNCTIONS: FunctionTable = {
   initials: fixed(['string'], (text: string): string =>
     toByteString(text).replace(/[\t-\r \x85\xa0]+|(.)[^\t-\r \x85\xa0]*/g, '$1'),
   ),
-};
+});
 
 function abbreviateBoth(offset: number, width: number, text: string): string {
   if (width < (offset > 0 ? 7 : 4)) return text;
@@ -49,7 +49,7 @@ function wrap(text: string, wantedWidth: number, lineBreak: string, breakWords: 
     let end = at + bytes.slice(at, at + width + 1).lastIndexOf(' ');
     if (end < at) end = breakWords ? at + width : bytes.indexOf(' ', at + width);
     if (end < 0) break;
-    checkListLength(lines.push(bytes.slice(at, end)));
+    lines.push(bytes.slice(at, end));
     at = bytes[end] === ' ' ? end + 1 : end;
   }
   lines.push(bytes.slice(at));

@@ -2,6 +2,7 @@ import { sortedKeys } from '../../../base/go-string.ts';
 import { GoInt, GoObject, type Value, type ValueList, type ValueMap } from '../../../base/value.ts';
 import { formatFloat } from '../../fmt/index.ts';
 import { checkDepth, checkStringLength } from '../../limits.ts';
+import { replaceEach } from '../limits.ts';
 
 export interface JsonStyle {
   /** Empty for one line. */
@@ -17,7 +18,11 @@ export function writeJson(root: Value, { indent, escapeHtml }: JsonStyle): strin
   function writeString(text: string): void {
     const quoted = text.isWellFormed() ? JSON.stringify(text) : quoteWithRawBytes(text);
     checkStringLength(output.length + quoted.length);
-    output += quoted.replace(special, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+    output += replaceEach(
+      quoted,
+      special,
+      (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    );
   }
 
   function write(given: Value, depth: number): void {
@@ -54,7 +59,7 @@ export function writeJson(root: Value, { indent, escapeHtml }: JsonStyle): strin
 }
 
 function quoteWithRawBytes(text: string): string {
-  return JSON.stringify(text).replace(/\\(?:\\|ud[c-f]..)/g, (sequence) =>
+  return replaceEach(JSON.stringify(text), /\\(?:\\|ud[c-f]..)/g, (sequence) =>
     sequence === '\\\\' ? sequence : '\\ufffd',
   );
 }

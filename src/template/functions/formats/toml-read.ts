@@ -2,6 +2,7 @@ import type { TomlDate } from 'smol-toml';
 import type { Value, ValueMap } from '../../../base/value.ts';
 import { checkDepth } from '../../limits.ts';
 import { typedList } from '../go-types.ts';
+import { checkShortText } from '../limits.ts';
 import { GoTime } from '../time/go-time.ts';
 import { RFC3339_NANO } from '../time/layout.ts';
 import { parseInstant } from '../time/parse-time.ts';
@@ -10,6 +11,7 @@ import { LOCAL_LAYOUTS } from './toml-write.ts';
 
 /** With the Go types of BurntSushi/toml. */
 export function readToml(text: string): ValueMap {
+  checkShortText(text);
   const { parse } = require('smol-toml') as typeof import('smol-toml');
   // The parser does not say which lists were written as [[name]], and only those are lists of maps to Go.
   const headers = text.matchAll(/^[ \t]*\[\[(.*)\]\]/gm);

@@ -2,6 +2,7 @@ import { sortedKeys } from '../../../base/go-string.ts';
 import { GoBytes, GoInt, GoObject, type Value, type ValueList, type ValueMap } from '../../../base/value.ts';
 import { formatFloat } from '../../fmt/index.ts';
 import { checkDepth, checkStringLength } from '../../limits.ts';
+import { replaceEach } from '../limits.ts';
 import { join } from '../strings.ts';
 import { GoTime } from '../time/go-time.ts';
 import { formatInstant, RFC3339_NANO } from '../time/layout.ts';
@@ -61,8 +62,12 @@ function isNil(value: Value): boolean {
 /** A map, or a list of nothing but maps. */
 function isTable(value: Value): value is ValueMap | ValueList {
   if (!Array.isArray(value)) return value instanceof Map && !isNil(value);
-  if (value.some(isNil)) throw new Error('toml: cannot encode array with nil element');
+  refuseNils(value);
   return value.length > 0 && value.every((item) => toPlain(item) instanceof Map);
+}
+
+function refuseNils(items: ValueList): void {
+  if (items.some(isNil)) throw new Error('toml: cannot encode array with nil element');
 }
 
 function entriesOf(table: ValueMap): [string, Value][] {
@@ -83,7 +88,7 @@ function formatInline(value: Value, depth: number): string {
     return `{${join(members, '')}}`;
   }
   if (!Array.isArray(value)) return String(value instanceof GoInt ? value.value : value);
-  isTable(value);
+  refuseNils(value);
   return `[${join(
     value.map((item) => formatInline(toPlain(item), depth + 1)),
     ', ',
@@ -95,7 +100,7 @@ function formatKey(key: string): string {
 }
 
 function formatString(text: string): string {
-  const escaped = text.replace(/[^ !#-[\]-~\x80-\uffff]/g, (character) =>
+  const escaped = replaceEach(text, /[^ !#-[\]-~\x80-\uffff]/g, (character) =>
     character === '\x7f' ? '\\u007f' : JSON.stringify(character).slice(1, -1),
   );
   return `"${escaped}"`;

@@ -1,3 +1,4 @@
+import { checkShortText } from '../limits.ts';
 import { MONTHS, WEEKDAYS } from './calendar.ts';
 import { type Instant, type Reading, readInstant } from './instant.ts';
 
@@ -8,6 +9,7 @@ const ELEMENT =
 
 /** Splits a Go time layout: literal text at the even positions, and elements such as `2006` at the odd ones. */
 export function splitLayout(layout: string): string[] {
+  checkShortText(layout);
   return layout.split(ELEMENT);
 }
 
