@@ -142,7 +142,9 @@ const ARGUMENTS = {
   urlJoin: fc.oneof(source`(urlParse ${url})`, source`(dict${mix(urlPart, 5)})`),
 
   [`toString toStrings empty typeOf kindOf toJson mustToJson toPrettyJson mustToPrettyJson toRawJson mustToRawJson toYaml
-    mustToYaml toYamlPretty`]: anything,
+    mustToYaml`]: anything,
+  // Raw bytes and times are a documented difference.
+  toYamlPretty: value.map((given) => given.replaceAll('\\xff', '')),
   'toToml mustToToml': mostly(dict),
   'deepCopy mustDeepCopy': value,
   'quote squote cat list tuple dict coalesce all any default': some(anything),
