@@ -46,7 +46,8 @@ export async function runTemplates(job: TemplateJob): Promise<TemplateOutput> {
     usage,
   });
   const templates = templateFilesOf(job.charts);
-  const eta: Engine = go;
+  const hasEta = templates.some(({ source }) => isEta(source));
+  const eta: Engine = hasEta ? (await (await import('../template/eta/index.ts')).loadEta())(go, usage) : go;
   const engineFor = (source: string): Engine => (isEta(source) ? eta : go);
   for (const { source, data } of templates) engineFor(source).add(source, bytesToString(data));
   const runnable = templates.filter(({ source }) => !isPartial(source));
