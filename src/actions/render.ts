@@ -48,6 +48,7 @@ export async function render(options: RenderOptions): Promise<RenderResult> {
     ...options,
     release: { name, namespace, revision: 1, isUpgrade },
     values,
+    allowStaleSubcharts: true,
     apiVersions: undefined,
     extraApiVersions: options.apiVersions,
   }).catch((error: unknown) => {

@@ -41,16 +41,16 @@ export function dependencyError(chart: Chart, faults: readonly DependencyFault[]
 }
 
 /**
- * Refuses a missing dependency, as Helm does, and a stale one in a folder, which Helm renders without a word. Where
- * the user cannot mend it or it cannot matter, it is only a warning. `enabled` is the chart after its conditions.
+ * Refuses a missing dependency, as Helm does. One of another version, which Helm uses without a word, is refused if
+ * it is among `binding`, the subcharts whose versions must be right, and is otherwise a warning.
  */
-export function checkDependencies(chart: Chart, enabled: Chart, warn: (message: string) => void): void {
+export function checkDependencies(chart: Chart, binding: readonly Chart[], warn: (message: string) => void): void {
   const faults = findDependencyFaults(chart);
-  const isUsed = ({ dependency }: DependencyFault): boolean =>
-    enabled.subcharts.some(({ metadata }) => metadata.name === dependency.name);
+  // A pre-release of the right version is no stale copy, although it is outside the range.
   const isStale = ({ dependency, found }: DependencyFault): boolean =>
+    binding.some(({ metadata }) => metadata.name === dependency.name) &&
     !found.some((version) => isInRange(version.replace(/-.*/, ''), dependency.version));
-  const fatal = faults.filter((fault) => fault.found.length === 0 || (chart.folder && isUsed(fault) && isStale(fault)));
+  const fatal = faults.filter((fault) => fault.found.length === 0 || isStale(fault));
   if (fatal.length > 0) throw dependencyError(chart, fatal);
-  for (const { message } of faults) warn(message);
+  for (const fault of faults) warn(`${fault.message}; ${dependencyError(chart, [fault]).hint}`);
 }

@@ -47,7 +47,8 @@ export async function renderTemplates(loaded: Chart, input: RenderInput): Promis
   const chart = applyDependencies(loaded, input.values, warn);
   if (!input.lint) {
     checkInstallable(loaded, input, warn);
-    checkDependencies(loaded, chart, warn);
+    // Only the owner of a folder can update it, and a disabled subchart does no harm.
+    checkDependencies(loaded, loaded.folder && !input.allowStaleSubcharts ? chart.subcharts : [], warn);
   }
 
   const charts = chartsIn(chart);

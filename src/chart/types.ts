@@ -96,6 +96,8 @@ export interface RenderInput extends RenderingOptions {
   extraApiVersions?: readonly string[];
   /** Answers `lookup` with an object, a list object, or undefined. Without it every lookup is empty. */
   lookup?: (query: LookupQuery) => Promise<JsonObject | undefined>;
+  /** Only warns when `charts/` holds another version than Chart.yaml asks for. */
+  allowStaleSubcharts?: boolean;
   /** As `helm lint` renders: `required` and `fail` only warn, and `kubeVersion` and dependencies are not checked. */
   lint?: boolean;
   /** Is given the output of every template before the error, if some of it is not valid. It may hold secrets. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { joinManifests, render } from '../../index.ts';
+import { joinManifests, render, resolveNamespace } from '../../index.ts';
 import { collect, withExamples } from '../command.ts';
 import {
   addRenderingFlags,
@@ -15,6 +15,8 @@ import { plain, print, warn } from '../terminal.ts';
 
 interface Flags extends ValuesFlags, RenderingFlags {
   namespace?: string;
+  kubeconfig?: string;
+  kubeContext?: string;
   kubeVersion?: string;
   apiVersions?: string[];
   isUpgrade?: boolean;
@@ -32,7 +34,9 @@ export function define(command: Command): void {
     .usage('[options] [name] <chart>')
     .argument('<name>', 'the name of the release; "release-name" if only a chart is given')
     .argument('[chart]', "a chart's folder or .tgz")
-    .option('-n, --namespace <name>', "the release's namespace");
+    .option('-n, --namespace <name>', "the release's namespace (default: the context's)")
+    .option('--kubeconfig <file>', 'the kubeconfig to take the default namespace from')
+    .option('--kube-context <name>', 'the context to take the default namespace from');
   addRenderingFlags(addValuesFlags(command))
     .option('--kube-version <version>', 'the Kubernetes version to render for (default: 1.36.0)')
     .option('-a, --api-versions <list>', 'further APIs for .Capabilities.APIVersions', collectList)
@@ -59,7 +63,11 @@ async function run(first: string, second: string | undefined, flags: Flags): Pro
     ...renderingFrom(flags),
     release,
     chart,
-    namespace: flags.namespace || process.env.HELM_NAMESPACE || undefined,
+    namespace: resolveNamespace({
+      namespace: flags.namespace ?? process.env.HELM_NAMESPACE,
+      kubeconfig: flags.kubeconfig,
+      context: flags.kubeContext ?? process.env.HELM_KUBECONTEXT,
+    }),
     kubeVersion: flags.kubeVersion,
     apiVersions: flags.apiVersions,
     isUpgrade: flags.isUpgrade,
