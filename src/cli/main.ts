@@ -4,6 +4,7 @@ import { DavitError } from '../index.ts';
 import { type CommandModule, withExamples } from './command.ts';
 import { COMMAND_GROUPS } from './command-table.ts';
 import { reportError } from './report-error.ts';
+import { withoutSwitchValues } from './switch-values.ts';
 
 function interrupt(): AbortSignal {
   const controller = new AbortController();
@@ -29,7 +30,7 @@ async function main(args: readonly string[]): Promise<void> {
       module.define(command, { interrupt });
     }
   }
-  await program.parseAsync(args, { from: 'user' });
+  await program.parseAsync(withoutSwitchValues(args, program), { from: 'user' });
 }
 
 main(process.argv.slice(2)).catch((error: unknown) => {

@@ -1,5 +1,6 @@
-import { groupOf, type ObjectRef } from '../base/object.ts';
+import { groupOf } from '../base/object.ts';
 import { type AnnotationReader, oneOf, splitList } from './annotations.ts';
+import { chartNameOf, type Resource } from './resource.ts';
 
 const SELECTOR_KEYS = ['name', 'namespace', 'kind', 'group', 'version'] as const;
 
@@ -62,9 +63,10 @@ export function readExternalDependencies(
   return [...byId.values()];
 }
 
-export function selects({ selector }: Dependency, ref: ObjectRef): boolean {
+export function selects({ selector }: Dependency, resource: Resource): boolean {
+  const { ref } = resource;
   const actual = {
-    name: ref.name,
+    name: chartNameOf(resource),
     namespace: ref.namespace ?? '',
     kind: ref.kind,
     group: groupOf(ref.apiVersion),

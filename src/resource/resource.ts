@@ -1,5 +1,6 @@
 import type { JsonObject } from '../base/json.ts';
 import { groupOf, type KubeObject, type ObjectRef } from '../base/object.ts';
+import { VERSION_OF } from './annotations.ts';
 import type { Policy } from './policy.ts';
 
 /** One YAML document of a release. */
@@ -60,4 +61,9 @@ export function isWebhookConfiguration(typed: Typed): boolean {
 /** A Job or Pod: creating it runs it. */
 export function runsOnce(typed: Typed): boolean {
   return isKind(typed, 'Job', 'Pod');
+}
+
+/** The name that the chart gave it, which for a versioned object is not its own. */
+export function chartNameOf({ ref, object }: Resource): string {
+  return object.metadata.annotations?.[VERSION_OF] ?? ref.name;
 }

@@ -1,0 +1,57 @@
+import { DavitError } from '../base/errors.ts';
+import { Progress } from '../execute/run.ts';
+import { runRevision } from '../execute/run-revision.ts';
+import { createRedactor } from '../resource/redact.ts';
+import { pendingRecord } from './draft.ts';
+import type { RevisionOptions, RevisionResult } from './options.ts';
+import type { PreparedDraft } from './plan-draft.ts';
+import { checkConsent, type Ground, operate, type Session } from './session.ts';
+
+const DEFAULT_HISTORY_MAX = 10;
+
+/** A run that failed after it had made its revision. */
+export interface Failure {
+  error: unknown;
+  prepared: PreparedDraft;
+  progress: Progress;
+}
+
+function historyMaxOf({ historyMax }: Pick<RevisionOptions, 'historyMax'>): number {
+  const limit = historyMax ?? Number(process.env.HELM_MAX_HISTORY || DEFAULT_HISTORY_MAX);
+  if (Number.isInteger(limit) && limit >= 0) return limit;
+  throw new DavitError('usage', '--history-max (or HELM_MAX_HISTORY) must be a whole number', {
+    hint: 'use 0 for no limit',
+  });
+}
+
+/** Plans and makes a revision. `recover` may undo a failed one, and gives the error to throw. */
+export async function makeRevision(
+  session: Session,
+  options: Pick<RevisionOptions, 'historyMax' | 'allowDataLoss'>,
+  prepare: (ground: Ground) => Promise<PreparedDraft>,
+  recover: (failure: Failure) => Promise<unknown>,
+): Promise<RevisionResult> {
+  const { cluster, store, release } = session;
+  const historyMax = historyMaxOf(options);
+  const run = async (prepared: PreparedDraft): Promise<boolean> => {
+    const { draft, work, history } = prepared;
+    const firstDeployed = draft.operation === 'install' ? undefined : (await history[0]?.record())?.info.first_deployed;
+    const record = pendingRecord(draft, work, { ...release, version: (history[0]?.number ?? 0) + 1 }, firstDeployed);
+    const progress = new Progress();
+    try {
+      const revision = { work, history, record, labels: draft.labels, description: draft.description, historyMax };
+      return await runRevision(cluster, store, revision, progress, session);
+    } catch (error) {
+      throw await recover({ error, prepared, progress });
+    }
+  };
+
+  const { plan, draft } = await operate(session, {
+    prepare,
+    run,
+    check: (prepared) => checkConsent(prepared.plan, options.allowDataLoss),
+  });
+  // Notes often tell a generated password on purpose, as they do in Helm.
+  const notes = createRedactor({ stored: [], decrypted: draft.extras.secrets ?? [] })(draft.notes);
+  return { changed: plan.hasChanges, plan, revision: plan.release?.revision ?? 0, notes };
+}

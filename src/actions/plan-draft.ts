@@ -1,0 +1,179 @@
+import { DavitError } from '../base/errors.ts';
+import { type KubeObject, keyOf } from '../base/object.ts';
+import { isKubeError } from '../kube/types.ts';
+import { describePlan } from '../plan/describe.ts';
+import type { Intent, PlanSettings } from '../plan/intent.ts';
+import { makePlan } from '../plan/make-plan.ts';
+import { scopeOf } from '../plan/scope.ts';
+import { type Filters, selectionOf } from '../plan/selection.ts';
+import { stagesOf } from '../plan/stages.ts';
+import { objectsIn } from '../resource/documents.ts';
+import { resourcesFrom, withoutRepeats } from '../resource/from-documents.ts';
+import { referencesOf } from '../resource/references.ts';
+import { isKind, type Resource, type Role, type SourceDocument } from '../resource/resource.ts';
+import type { Draft } from './draft.ts';
+import type { RevisionOptions } from './options.ts';
+import { type Placement, readReleaseState, StoredReader } from './release-state.ts';
+import type { Ground, Prepared, Session } from './session.ts';
+
+export interface DraftOptions extends Omit<RevisionOptions, 'release'>, Filters {
+  /** Create the release's namespace if it is missing. */
+  createNamespace?: boolean;
+  /** Leave the CRDs of `crds/` alone. */
+  skipCrds?: boolean;
+  /** Objects that will have been created or changed by the time that the plan runs, as by an earlier release. */
+  upcoming?: readonly KubeObject[];
+}
+
+/** What a rollback changes about the objects that it restores. */
+export interface Adjustments {
+  /** Keys of objects that must not be deleted. */
+  spared?: readonly string[];
+  adjust?(resource: Resource): Resource;
+}
+
+export interface PreparedDraft extends Prepared {
+  draft: Draft;
+}
+
+export function placementOf(
+  { release }: Session,
+  { discovery }: Ground,
+  documents: readonly SourceDocument[],
+  upcoming: readonly KubeObject[] = [],
+): Placement {
+  const definitions = documents
+    .filter(({ text }) => text.includes('CustomResourceDefinition'))
+    .flatMap(({ object }) => objectsIn(object))
+    .filter(({ apiVersion }) => typeof apiVersion === 'string') as KubeObject[];
+  return { namespace: release.namespace, isNamespaced: scopeOf(discovery, [...upcoming, ...definitions]) };
+}
+
+/** A hook that runs first needs the new version of what it uses, as the old one has another name. */
+function withVersionsBeforeHooks(resources: readonly Resource[], operation: Draft['operation']): Resource[] {
+  const early = resources.filter((resource) => stagesOf(resource, operation).includes('pre'));
+  const needed = new Set(early.flatMap(({ object, ref }) => referencesOf(object, ref.namespace).map(({ key }) => key)));
+  return resources.map((resource) => {
+    if (!resource.policy.versioned || !needed.has(resource.key)) return resource;
+    return {
+      ...resource,
+      policy: { ...resource.policy, deployOn: [`pre-${operation}`], weight: Number.MIN_SAFE_INTEGER },
+    };
+  });
+}
+
+function readWanted(draft: Draft, placement: Placement, warnings: string[]): Resource[] {
+  const onWarning = (message: string): void => void warnings.push(message);
+  // What was deployed once must be restorable, whatever davit would now say against it.
+  const onFault = draft.operation === 'rollback' ? (): void => {} : undefined;
+  const read = (documents: readonly SourceDocument[], role: Role): Resource[] =>
+    resourcesFrom(documents, { ...placement, role, onWarning, onFault });
+  const objects = withoutRepeats(read(draft.manifests, 'object'), { onWarning, onFault });
+  const templated = new Set(objects.map(({ key }) => key));
+  // Subcharts often bring the same CRD. As in Helm, the first one counts.
+  const crds = withoutRepeats(read(draft.crds, 'crd'), { onFault: () => {} }).filter(({ key }) => !templated.has(key));
+  return withVersionsBeforeHooks([...crds, ...objects, ...read(draft.hooks, 'hook')], draft.operation);
+}
+
+/** Whether the release's namespace is yet to be made. */
+async function lacksNamespace({ cluster, release }: Session, { history, signal }: Ground): Promise<boolean> {
+  if (history.length > 0) return false;
+  try {
+    return !(await cluster.get(
+      { apiVersion: 'v1', kind: 'Namespace', name: release.namespace },
+      { metadataOnly: true, signal },
+    ));
+  } catch (error) {
+    // Whoever may not read namespaces may hardly create them, and a dry run tells if it is missing.
+    if (isKubeError(error, 403)) return false;
+    throw error;
+  }
+}
+
+function checkNamespace(
+  { release }: Session,
+  wanted: readonly Resource[],
+  { createNamespace, upcoming = [] }: DraftOptions,
+): void {
+  const isIt = (object: KubeObject): boolean =>
+    isKind(object, 'Namespace') && object.metadata.name === release.namespace;
+  if (createNamespace || upcoming.some(isIt) || wanted.some(({ object }) => isIt(object))) return;
+  throw new DavitError('rejected', `namespace ${release.namespace} does not exist`, {
+    hint: 'add --create-namespace, or choose another with -n',
+  });
+}
+
+/** The record must name every object that an uninstall is to delete, even one that needs no write. */
+function changesMembership(
+  { wanted, held, deployed }: Pick<Intent, 'wanted' | 'held' | 'deployed'>,
+  { selects, wait }: PlanSettings,
+): boolean {
+  const members = wanted.filter(({ role }) => role === 'object' || role === 'injection');
+  const keys = new Set(members.map(({ key }) => key));
+  const isDropped = (resource: Resource): boolean =>
+    resource.role !== 'hook' &&
+    deployed.has(resource.key) &&
+    !keys.has(resource.key) &&
+    (wait || !resource.policy.versioned);
+  return (
+    members.some((resource) => selects(resource) && !deployed.has(resource.key)) ||
+    held.some((resource) => isDropped(resource) && selects(resource))
+  );
+}
+
+/** Compares a draft with the release's history and with the cluster. */
+export async function planDraft(
+  session: Session,
+  ground: Ground,
+  draft: Draft,
+  options: DraftOptions,
+  adjustments: Adjustments = {},
+): Promise<PreparedDraft> {
+  const { cluster, release, store } = session;
+  const { history, discovery, signal, warnings } = ground;
+  const placement = placementOf(session, ground, [...draft.crds, ...draft.manifests, ...draft.hooks], options.upcoming);
+  const read = readWanted(draft, placement, warnings);
+  const wanted = adjustments.adjust ? read.map(adjustments.adjust) : read;
+  const [state, createsNamespace] = await Promise.all([
+    readReleaseState(history, new StoredReader(placement, read)),
+    lacksNamespace(session, ground),
+  ]);
+  if (createsNamespace) checkNamespace(session, wanted, options);
+
+  const isSelected = selectionOf(options, discovery, { wanted, held: state.held }, (message) => warnings.push(message));
+  const settings: PlanSettings = {
+    wait: options.wait ?? true,
+    hooks: options.hooks ?? true,
+    takeOwnership: options.takeOwnership ?? false,
+    recreateImmutable: options.recreateImmutable ?? false,
+    recheck: options.recheck ?? false,
+    selects: (resource) => !(options.skipCrds && resource.role === 'crd') && isSelected(resource),
+    upcoming: options.upcoming ?? [],
+  };
+  const isRestated = draft.reasons.length === 0 && changesMembership({ wanted, ...state }, settings);
+  const crdKeys = (draft.extras.crds ?? []).map((name) =>
+    keyOf({ apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition', name }),
+  );
+  const intent: Intent = {
+    ...state,
+    operation: draft.operation,
+    release,
+    wanted,
+    reasons: isRestated ? ["the release's list of objects changes"] : draft.reasons,
+    spared: new Set([...(adjustments.spared ?? []), ...crdKeys]),
+    secrets: [...(draft.extras.secrets ?? []), ...state.secrets],
+    createsNamespace,
+    recordAccess: store.accessFor('create', 'update'),
+  };
+
+  const work = await makePlan(cluster, discovery, intent, settings, signal);
+  const { name, version, appVersion } = draft.metadata;
+  const plan = describePlan(work, {
+    release: { ...release, revision: (history[0]?.number ?? 0) + Number(work.hasChanges) },
+    chart: { name, version, appVersion },
+    cluster: { context: cluster.context, server: cluster.server },
+    warnings,
+    showSecrets: options.showSecrets,
+  });
+  return { work, plan, history, draft };
+}

@@ -1,0 +1,65 @@
+import { memoize } from '../base/collections.ts';
+import { isDavitError } from '../base/errors.ts';
+import type { Intent } from '../plan/intent.ts';
+import { contentsOf } from '../release/contents.ts';
+import { type History, lastSuccess, type Revision, revisionsInEffect } from '../release/history.ts';
+import { type ReadOptions, resourcesFrom } from '../resource/from-documents.ts';
+import type { Resource, Role, SourceDocument } from '../resource/resource.ts';
+
+export type Placement = Pick<ReadOptions, 'namespace' | 'isNamespaced'>;
+
+/** Reads stored documents, leniently. One with the text of a document that was read before is not parsed again. */
+export class StoredReader {
+  readonly #placement: Placement;
+  readonly #known = new Map<string, Resource[]>();
+
+  constructor(placement: Placement, known: readonly Resource[] = []) {
+    this.#placement = placement;
+    for (const resource of known) {
+      const { document, written, role } = resource;
+      if (role !== 'crd' && document.object === written) this.#known.set(document.text, [resource]);
+    }
+  }
+
+  readonly resourcesOf: (revision: Revision) => Promise<Resource[]> = memoize(async (revision: Revision) => {
+    const { manifests, hooks } = contentsOf(await revision.record());
+    return [...this.#read(manifests, 'object'), ...this.#read(hooks, 'hook')];
+  });
+
+  #read(documents: readonly SourceDocument[], role: Role): Resource[] {
+    return documents.flatMap((document) => {
+      const resources =
+        this.#known.get(document.text) ?? resourcesFrom([document], { ...this.#placement, role, onFault: () => {} });
+      this.#known.set(document.text, resources);
+      return resources;
+    });
+  }
+}
+
+type HistoricalIntent = Pick<Intent, 'held' | 'deployed' | 'lastFailed' | 'receipts' | 'secrets' | 'wasHook'>;
+
+/** The part of an intent that the release's history gives. */
+export async function readReleaseState(history: History, reader: StoredReader): Promise<HistoricalIntent> {
+  const inEffect = revisionsInEffect(history);
+  const base = lastSuccess(history);
+  const records = await Promise.all(inEffect.map((revision) => revision.record()));
+  const held = await Promise.all(inEffect.map(reader.resourcesOf));
+  const deployed = base ? await reader.resourcesOf(base) : [];
+  const lastFailed = inEffect.length > 0 && history[0]?.status !== 'deployed';
+  const hadHook = async (revision: Revision, key: string): Promise<boolean> => {
+    try {
+      return (await reader.resourcesOf(revision)).some((resource) => resource.role === 'hook' && resource.key === key);
+    } catch (error) {
+      if (isDavitError(error, 'release-record') || isDavitError(error, 'release-not-found')) return false;
+      throw error;
+    }
+  };
+  return {
+    held: [...new Set(held.flat())],
+    deployed: new Set(deployed.filter(({ role }) => role !== 'hook').map(({ key }) => key)),
+    lastFailed,
+    receipts: (lastFailed ? undefined : records[0]?.davit?.receipts) ?? {},
+    secrets: records.flatMap((record) => record.davit?.secrets ?? []),
+    wasHook: async (key) => (await Promise.all(history.map((revision) => hadHook(revision, key)))).includes(true),
+  };
+}

@@ -1,0 +1,183 @@
+import { once } from '../base/collections.ts';
+import { type JsonObject, sameJson, stringifyJson } from '../base/json.ts';
+import { describeRef, type KubeObject } from '../base/object.ts';
+import { renderChart } from '../chart/render.ts';
+import type { LoadedPatch } from '../chart/reshape/patch-file.ts';
+import { crdDocuments, reshape } from '../chart/reshape/reshape.ts';
+import { saltIn } from '../chart/reshape/versioned.ts';
+import type { Chart, LookupQuery, RenderedChart, RenderedHook, RenderingOptions } from '../chart/types.ts';
+import type { SuppliedValues } from '../chart/values/read.ts';
+import type { Discovery } from '../kube/types.ts';
+import { findOwner, reasonAgainstOwner, writtenWithOwner } from '../plan/owner.ts';
+import { contentsOf, storedChart } from '../release/contents.ts';
+import { lastSuccess, revisionsInEffect } from '../release/history.ts';
+import { mergeLabels } from '../release/labels.ts';
+import type { ReleaseRecord } from '../release/record.ts';
+import { valuesToRecord } from '../release/stored-values.ts';
+import { definedKind } from '../resource/crd.ts';
+import { mapObjects, objectsIn } from '../resource/documents.ts';
+import { resourcesFrom } from '../resource/from-documents.ts';
+import { createRedactor, redactError } from '../resource/redact.ts';
+import type { SourceDocument } from '../resource/resource.ts';
+import { chooseValues, type ReuseOptions } from './choose-values.ts';
+import type { Draft } from './draft.ts';
+import { type DraftOptions, placementOf } from './plan-draft.ts';
+import type { Ground, Session } from './session.ts';
+
+export interface RenderDraftOptions extends DraftOptions, ReuseOptions, RenderingOptions {
+  /** Make a revision, and run the hooks, even if nothing differs. */
+  always?: boolean;
+  /** For the release's records. They carry forward; the value `null` removes one. */
+  labels?: Readonly<Record<string, string>>;
+  /** `KIND/NAME` of an object to set as the owner of the release's objects. */
+  owner?: string;
+}
+
+/** What is read from files, once, however often the release is planned. */
+export interface Inputs {
+  chart: Chart;
+  supplied: SuppliedValues;
+  patches: readonly LoadedPatch[];
+}
+
+async function lookUp(
+  { cluster }: Session,
+  { discovery, signal }: Ground,
+  query: LookupQuery,
+): Promise<JsonObject | undefined> {
+  const { apiVersion, kind, name } = query;
+  const type = discovery.find(apiVersion, kind);
+  const namespace = (type?.namespaced && query.namespace) || undefined;
+  if (!type || (name && type.namespaced && !namespace)) return undefined;
+  if (name) return cluster.get({ apiVersion, kind, namespace, name }, { signal });
+  return {
+    apiVersion,
+    kind: `${kind}List`,
+    metadata: {},
+    items: await cluster.list({ apiVersion, kind, namespace }, { signal }),
+  };
+}
+
+/** Helm installs `crds/` before it renders, so templates that ask for those kinds find them. */
+function apiVersionsToCome(discovery: Discovery, objects: readonly JsonObject[]): string[] {
+  const served = new Set(discovery.apiVersions);
+  const definitions = objects
+    .filter(({ kind }) => kind === 'CustomResourceDefinition')
+    .map((crd) => definedKind(crd as KubeObject));
+  const entries = definitions.flatMap(({ apiVersions, kind }) =>
+    apiVersions.flatMap((version) => [version, `${version}/${kind}`]),
+  );
+  return [...new Set(entries)].filter((entry) => !served.has(entry));
+}
+
+async function withOwner(
+  session: Session,
+  ground: Ground,
+  rendered: RenderedChart,
+  crds: readonly SourceDocument[],
+  name: string,
+): Promise<RenderedChart> {
+  const owner = await findOwner(session.cluster, ground.discovery, name, session.release.namespace, ground.signal);
+  const placement = placementOf(session, ground, [...crds, ...rendered.manifests]);
+  const manifests = mapObjects(rendered.manifests, (object, { source }) => {
+    const [resource] = resourcesFrom([{ source, text: '', object }], { ...placement, role: 'object' });
+    if (resource?.role !== 'object') return object;
+    const reason = reasonAgainstOwner(resource, owner);
+    if (reason) ground.warnings.push(`${describeRef(resource.ref)} gets no owner reference: ${reason}`);
+    return reason ? object : writtenWithOwner(resource, owner);
+  });
+  return { ...rendered, manifests };
+}
+
+function sameHooks(a: readonly RenderedHook[], b: readonly RenderedHook[]): boolean {
+  const [left = [], right = []] = [a, b].map((hooks) =>
+    hooks.filter(({ events }) => events.some((event) => event !== 'test')),
+  );
+  const matches = (hook: RenderedHook): boolean =>
+    right.some(({ text }) => text === hook.text) || right.some(({ object }) => sameJson(object, hook.object));
+  return left.length === right.length && left.every(matches);
+}
+
+/** How the draft differs from the deployed revision in what is not an object. */
+function differences(draft: Draft, deployed: ReleaseRecord, labels: Record<string, string>): string[] {
+  const title = ({ name, version, appVersion }: Draft['metadata']): string =>
+    `${name} ${version}${appVersion ? ` (app ${appVersion})` : ''}`;
+  const [before, after] = [title(deployed.chart.metadata), title(draft.metadata)];
+  return [
+    before !== after && `the chart changes from ${before} to ${after}`,
+    !sameJson(JSON.parse(stringifyJson(draft.config)), deployed.config ?? {}) && 'the values change',
+    !sameJson(draft.labels, labels) && "the release's labels change",
+  ].filter((reason) => reason !== false);
+}
+
+/** Renders the chart for the release as it now stands. */
+export async function renderDraft(
+  session: Session,
+  ground: Ground,
+  inputs: Inputs,
+  options: RenderDraftOptions,
+): Promise<Draft> {
+  const { history, discovery, signal, warnings } = ground;
+  const [latest, base, inEffect] = [history[0], lastSuccess(history), revisionsInEffect(history)];
+  const records = await Promise.all(inEffect.map((revision) => revision.record()));
+  const earlier = base ? records.at(-1) : records[0];
+  const chosen = chooseValues(inputs.chart, inputs.supplied, earlier, options);
+  const { skipSchemaValidation, subchartNotes, postRenderer, upcoming = [] } = options;
+  const salt = once(() => records.map(({ manifest = '' }) => saltIn(manifest)).find(Boolean));
+
+  const render = async (
+    revision: number,
+    isUpgrade: boolean,
+    coming: readonly JsonObject[],
+  ): Promise<RenderedChart> => {
+    try {
+      const rendered = await renderChart(chosen.chart, {
+        release: { ...session.release, revision, isUpgrade },
+        values: chosen.values,
+        kubeVersion: discovery.serverVersion,
+        apiVersions: discovery.apiVersions,
+        extraApiVersions: apiVersionsToCome(discovery, coming),
+        lookup: (query) => lookUp(session, ground, query),
+        ...{ skipSchemaValidation, subchartNotes, postRenderer, signal },
+      });
+      return reshape(rendered, { namespace: session.release.namespace, patches: inputs.patches, salt: salt() });
+    } catch (error) {
+      throw redactError(error, createRedactor({ stored: [], decrypted: chosen.secrets }));
+    }
+  };
+  const revision = (latest?.number ?? 0) + 1;
+  let rendered = await render(revision, base !== undefined, upcoming);
+  const crds = crdDocuments(rendered.crds);
+  const coming = [...upcoming, ...(options.skipCrds ? [] : crds.flatMap(({ object }) => objectsIn(object)))];
+  if (apiVersionsToCome(discovery, coming).length > apiVersionsToCome(discovery, upcoming).length)
+    rendered = await render(revision, base !== undefined, coming);
+  if (options.owner) rendered = await withOwner(session, ground, rendered, crds, options.owner);
+  warnings.push(...chosen.warnings, ...rendered.warnings);
+
+  const { config, integers } = valuesToRecord(chosen.values);
+  const { manifests, hooks, notes, chart } = rendered;
+  const draft: Draft = {
+    operation: base ? 'upgrade' : 'install',
+    ...{ manifests, hooks, crds, notes, config },
+    chart: () => storedChart(chart),
+    metadata: chart.metadata,
+    extras: { integers, secrets: chosen.secrets.length > 0 ? chosen.secrets : undefined },
+    labels: mergeLabels(inEffect[0]?.labels ?? {}, options.labels),
+    description: options.description || (base ? 'Upgrade complete' : 'Install complete'),
+    reasons: [],
+  };
+  if (!base || !earlier) return { ...draft, reasons: ['the release is not installed'] };
+  if (latest?.status !== 'deployed') return { ...draft, reasons: [`revision ${latest?.number} is ${latest?.status}`] };
+  const reasons = [
+    ...differences(draft, earlier, base.labels),
+    ...(options.always ? ['a revision is always to be made'] : []),
+  ];
+  if (reasons.length > 0) return { ...draft, reasons };
+
+  // A hook that differs only by the revision's number, or because this is no longer an install, has not changed.
+  const stored = contentsOf(earlier).hooks;
+  const wasUpgrade = earlier.info.first_deployed !== earlier.info.last_deployed && base.number > 1;
+  const hasSameHooks =
+    sameHooks(hooks, stored) || sameHooks((await render(base.number, wasUpgrade, coming)).hooks, stored);
+  return hasSameHooks ? draft : { ...draft, reasons: ['the hooks change'] };
+}

@@ -1,0 +1,153 @@
+import { pause } from '../base/deadline.ts';
+import { DavitError } from '../base/errors.ts';
+import { describeRef } from '../base/object.ts';
+import type { RunOptions } from '../execute/run.ts';
+import { requestWithin } from '../execute/within-time.ts';
+import type { Cluster, Discovery } from '../kube/types.ts';
+import { errorFor } from '../plan/faults.ts';
+import type { Work } from '../plan/make-plan.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { History } from '../release/history.ts';
+import { DEAD_AFTER_MS } from '../release/limits.ts';
+import { awaitTurn, unfinishedRevision } from '../release/queue.ts';
+import { checkReleaseName } from '../release/record.ts';
+import { ReleaseStore } from '../release/store.ts';
+import type { ReleaseId } from '../resource/resource.ts';
+import type { OperationOptions } from './options.ts';
+
+const DEFAULT_TIMEOUT_MS = 5 * 60_000;
+const REPLAN_MS = 1000;
+
+/** One operation on one release. */
+export interface Session extends RunOptions {
+  cluster: Cluster;
+  store: ReleaseStore;
+  release: ReleaseId;
+  options: OperationOptions;
+}
+
+/** What a plan starts from. */
+export interface Ground {
+  history: History;
+  discovery: Discovery;
+  /** Ends at the timeout. */
+  signal: AbortSignal;
+  warnings: string[];
+}
+
+export interface Prepared {
+  work: Work;
+  plan: Plan;
+  history: History;
+}
+
+export function runOptionsFrom({
+  timeoutMs = DEFAULT_TIMEOUT_MS,
+  logs = false,
+  signal,
+  onEvent,
+}: Pick<OperationOptions, 'timeoutMs' | 'logs' | 'signal' | 'onEvent'>): RunOptions {
+  return { timeoutMs: timeoutMs || Number.POSITIVE_INFINITY, logs, signal, emit: onEvent ?? ((): void => {}) };
+}
+
+export function openSession(cluster: Cluster, options: OperationOptions): Session {
+  checkReleaseName(options.release);
+  const release = { name: options.release, namespace: options.namespace || cluster.namespace };
+  return {
+    ...runOptionsFrom(options),
+    cluster,
+    store: new ReleaseStore(cluster, release.namespace, options.driver),
+    release,
+    options,
+  };
+}
+
+export function releaseNotFound({ name, namespace }: ReleaseId): DavitError {
+  return new DavitError('release-not-found', `release ${name} was not found in namespace ${namespace}`, {
+    hint: 'see the releases of all namespaces with davit list -A',
+  });
+}
+
+async function readGround({ cluster, store, release }: Session, signal: AbortSignal, refresh = false): Promise<Ground> {
+  const [history, discovery] = await Promise.all([
+    store.history(release.name, signal),
+    cluster.discovery({ signal, refresh }),
+  ]);
+  return { history, discovery, signal, warnings: [] };
+}
+
+/** Plans without waiting for other runs, and writes nothing. */
+export function preview<T>(session: Session, prepare: (ground: Ground) => Promise<T>): Promise<T> {
+  return requestWithin(session, 'planning', async (signal) => {
+    const ground = await readGround(session, signal);
+    const busy = unfinishedRevision(ground.history);
+    if (busy)
+      ground.warnings.push(
+        `revision ${busy.number} is ${busy.status}, so this plan may be out of date by the time that it runs`,
+      );
+    return prepare(ground);
+  });
+}
+
+export function checkConsent({ changes, hooks }: Plan, allowDataLoss: boolean | undefined): void {
+  const losses = [...changes, ...hooks].filter(({ dataLoss }) => dataLoss);
+  if (allowDataLoss || losses.length === 0) return;
+  throw new DavitError('data-loss', 'the plan would destroy data, so nothing was changed', {
+    details: losses.map((change) => `${change.action} ${describeRef(change)}: ${change.dataLoss}`),
+    hint: 'if that is intended, add --allow-data-loss; to keep an object that the chart drops, annotate it with helm.sh/resource-policy=keep',
+  });
+}
+
+async function planInTurn<T extends Prepared>(
+  session: Session,
+  prepare: (ground: Ground) => Promise<T>,
+  isFirst: boolean,
+): Promise<T> {
+  const { store, release, timeoutMs, options, emit } = session;
+  for (let refresh = !isFirst; ; refresh = true) {
+    let history: History = [];
+    const prepared = await requestWithin(session, 'planning', async (signal) => {
+      const ground = await readGround(session, signal, refresh);
+      history = ground.history;
+      return unfinishedRevision(history) ? undefined : prepare(ground);
+    });
+    if (prepared) return prepared;
+    const onWaiting = (message: string): void => emit({ type: 'waiting', message });
+    await requestWithin({ ...session, timeoutMs: timeoutMs + 2 * DEAD_AFTER_MS }, 'waiting for the release', (signal) =>
+      awaitTurn(store, release.name, history, { timeoutMs, forceUnlock: options.forceUnlock, signal, onWaiting }),
+    );
+  }
+}
+
+/**
+ * The one path of every operation that writes: wait for the release, plan, and run. `run` gives false if another
+ * run came between, and then all begins afresh.
+ */
+export async function operate<T extends Prepared>(
+  session: Session,
+  steps: { prepare(ground: Ground): Promise<T>; check?(prepared: T): void; run(prepared: T): Promise<boolean> },
+): Promise<T> {
+  const { emit, options, signal, timeoutMs } = session;
+  let blockedSince: number | undefined;
+  for (let isFirst = true; ; isFirst = false) {
+    const prepared = await planInTurn(session, steps.prepare, isFirst);
+    const [obstacle, ...others] = prepared.work.obstacles;
+    if (obstacle) {
+      if (blockedSince === undefined)
+        emit({ type: 'waiting', message: [obstacle.message, ...(obstacle.details ?? [])].join(': ') });
+      blockedSince ??= performance.now();
+      if (performance.now() - blockedSince + REPLAN_MS > timeoutMs) throw errorFor([obstacle, ...others]);
+      await pause(REPLAN_MS, signal);
+      continue;
+    }
+
+    emit({ type: 'planned', plan: prepared.plan });
+    if (!prepared.plan.hasChanges) return prepared;
+    steps.check?.(prepared);
+    if (options.confirm && !(await options.confirm(prepared.plan)))
+      throw new DavitError('aborted', 'cancelled; nothing was changed');
+    if (await steps.run(prepared)) return prepared;
+    emit({ type: 'waiting', message: 'another run has changed the release; planning again' });
+    await pause(Math.random() * 200, signal);
+  }
+}

@@ -1,0 +1,54 @@
+import { pause } from '../base/deadline.ts';
+import { DavitError, messageOf } from '../base/errors.ts';
+import { describeRef, type KubeObject, type ObjectRef, refOf } from '../base/object.ts';
+import type { Task } from '../plan/task.ts';
+import type { Run } from './run.ts';
+import { waitWithin, writeWithin } from './within-time.ts';
+
+/** A StatefulSet never replaces a pod that is not ready, even with the revision that would mend it. */
+async function replaceStuckPod(run: Run, pod: KubeObject): Promise<void> {
+  const ref = refOf(pod);
+  const what = `${describeRef(ref)} runs an older revision, is not ready and holds up the rollout`;
+  try {
+    await writeWithin(run, `deleting ${describeRef(ref)}`, (signal) =>
+      run.cluster.delete(ref, { uid: pod.metadata.uid, signal }),
+    );
+    run.emit({ type: 'warning', message: `${what}, so it is replaced` });
+  } catch (error) {
+    const command = `kubectl delete pod ${ref.name} -n ${ref.namespace}`;
+    run.emit({ type: 'warning', message: `${what}; replace it with ${command} (${messageOf(error)})` });
+  }
+}
+
+export function awaitReady(run: Run, task: Task): Promise<void> {
+  const { ref, policy, role } = task.resource;
+  const hook = role === 'hook';
+  return waitWithin(run, describeRef(ref), async (signal) => {
+    const object = run.progress.written.get(task) ?? (await run.cluster.get(ref, { signal }));
+    if (!object)
+      throw new DavitError('not-ready', `${describeRef(ref)} was deleted while the deploy ran`, {
+        hint: 'deploy again',
+      });
+    const onStuckPod = role === 'injection' ? undefined : (pod: KubeObject): void => void replaceStuckPod(run, pod);
+    await run.tracker.ready(object, { policy: policy.tracking, hook, logs: hook || run.logs, onStuckPod, signal });
+  });
+}
+
+export function awaitExternal(
+  run: Run,
+  { type, name, namespace }: { type: string; name: string; namespace: string },
+): Promise<void> {
+  return waitWithin(run, `${type} ${name}, which is outside the release`, async (signal) => {
+    let resource = (await run.cluster.discovery({ signal })).findByName(type);
+    if (!resource) run.emit({ type: 'waiting', message: `waiting for the cluster to serve the kind ${type}` });
+    for (; !resource; resource = (await run.cluster.discovery({ refresh: true, signal })).findByName(type))
+      await pause(1000, signal);
+    const ref: ObjectRef = {
+      apiVersion: resource.apiVersion,
+      kind: resource.kind,
+      name,
+      namespace: resource.namespaced ? namespace : undefined,
+    };
+    await run.tracker.ready(await run.tracker.present(ref, signal), { policy: {}, signal });
+  });
+}

@@ -1,0 +1,103 @@
+import { DavitError, isDavitError } from '../base/errors.ts';
+import { describeRef, type KubeObject, refOf } from '../base/object.ts';
+import { isKubeError } from '../kube/types.ts';
+import type { Removal } from '../plan/removals.ts';
+import type { Task } from '../plan/task.ts';
+import { isOwnedBy, ownerOf } from '../resource/ownership.ts';
+import { asksToBeKept } from '../resource/policy.ts';
+import { type Resource, runsOnce } from '../resource/resource.ts';
+import type { Run } from './run.ts';
+import { waitWithin, writeWithin } from './within-time.ts';
+
+/** How long a deploy waits for a dropped object: a finalizer that is stuck must not fail every later deploy. */
+const BRIEF_WAIT_MS = 30_000;
+
+type Outcome = 'gone' | 'terminating' | 'spared';
+
+/**
+ * Deletes the very object that was seen. If it has changed since, perhaps minutes ago, it is deleted only if it has
+ * neither gone to another release nor asked to be kept.
+ */
+function deleteSeen(run: Run, { policy }: Resource, seen: KubeObject, mayBeKept: boolean): Promise<Outcome> {
+  const { cluster, work } = run;
+  const ref = refOf(seen);
+  const changedHands = (live: KubeObject): boolean => {
+    const owner = ownerOf(seen) ?? work.intent.release;
+    return owner !== undefined && (ownerOf(seen) ?? ownerOf(live)) !== undefined && !isOwnedBy(live, owner);
+  };
+  return writeWithin(run, `deleting ${describeRef(ref)}`, async (signal) => {
+    for (let { resourceVersion } = seen.metadata; ; ) {
+      try {
+        return await cluster.delete(ref, {
+          uid: seen.metadata.uid,
+          resourceVersion,
+          propagation: policy.propagation,
+          signal,
+        });
+      } catch (error) {
+        if (!isKubeError(error, 409)) throw error;
+        const live = await cluster.get(ref, { metadataOnly: true, signal });
+        if (!live || live.metadata.uid !== seen.metadata.uid) return 'gone';
+        if (live.metadata.deletionTimestamp) return 'terminating';
+        if (changedHands(live) || (mayBeKept && asksToBeKept(live))) return 'spared';
+        if (resourceVersion === undefined) throw error;
+        // It has just been checked, and a busy controller could make a second precondition fail for ever.
+        resourceVersion = undefined;
+      }
+    }
+  });
+}
+
+function awaitGone(run: Run, object: KubeObject, ms?: number): Promise<void> {
+  const ref = refOf(object);
+  return waitWithin(
+    run,
+    `${describeRef(ref)} to be gone`,
+    (signal) => run.tracker.gone(ref, object.metadata.uid, signal),
+    ms,
+  );
+}
+
+export async function removeObject(
+  run: Run,
+  { resource, live }: Removal,
+  patience: 'none' | 'brief' | 'full',
+): Promise<void> {
+  const outcome = await deleteSeen(run, resource, live, true);
+  const name = describeRef(resource.ref);
+  if (outcome === 'spared')
+    run.emit({ type: 'warning', message: `${name} was not deleted: it was taken over or marked to be kept meanwhile` });
+  if (outcome !== 'terminating' || patience === 'none') return;
+  try {
+    await awaitGone(run, live, patience === 'brief' ? Math.min(run.timeoutMs, BRIEF_WAIT_MS) : undefined);
+  } catch (error) {
+    if (patience === 'full' || run.stopping.aborted || !isDavitError(error, 'timeout')) throw error;
+    run.emit({ type: 'warning', message: `${name} is deleted, but a finalizer still holds it` });
+  }
+}
+
+/** Makes room for the task's object to be created anew. */
+export async function clearPlace(run: Run, task: Task): Promise<void> {
+  const { resource } = task;
+  const existing = run.progress.existing(task);
+  if (!existing || !resource.object.metadata.name) return;
+  const outcome = await deleteSeen(run, resource, existing, !runsOnce(existing));
+  if (outcome === 'spared') {
+    throw new DavitError(
+      'conflict',
+      `${describeRef(resource.ref)} was taken over or marked to be kept after the plan was made`,
+      {
+        hint: 'plan again',
+      },
+    );
+  }
+  run.progress.current.set(resource.key, undefined);
+  if (outcome === 'terminating') await awaitGone(run, existing);
+}
+
+/** Deletes by policy, and does not wait. */
+export async function cleanUp(run: Run, task: Task): Promise<void> {
+  const existing = run.progress.written.get(task) ?? run.progress.existing(task);
+  if (existing && (await deleteSeen(run, task.resource, existing, true)) === 'gone')
+    run.progress.current.set(task.resource.key, undefined);
+}

@@ -1,0 +1,104 @@
+import { eitherSignal } from '../base/deadline.ts';
+import { DavitError, isDavitError, messageOf } from '../base/errors.ts';
+import { runGraph } from '../base/graph.ts';
+import type { Cluster } from '../kube/types.ts';
+import type { Work } from '../plan/make-plan.ts';
+import { prerequisitesOf, type Step } from '../plan/step-graph.ts';
+import { createTracker } from '../readiness/tracker.ts';
+import { type Redact, redactError } from '../resource/redact.ts';
+import type { RunEvent } from './events.ts';
+import type { Guard, Progress, Run, RunOptions } from './run.ts';
+import { runCleanUp, runStep } from './run-step.ts';
+
+/** How long writes under way may go on after a failure. */
+const GRACE_MS = 3000;
+const CLEAN_UP_MS = 10_000;
+
+export interface Lease {
+  guard: Guard;
+  lost?: AbortSignal;
+}
+
+const NO_LEASE: Lease = { guard: (signal, write) => write(signal) };
+
+function redactEvent(event: RunEvent, redact: Redact): RunEvent {
+  if (event.type === 'status') return { ...event, status: redact(event.status) };
+  if (event.type === 'log') return { ...event, line: redact(event.line) };
+  return 'message' in event ? { ...event, message: redact(event.message) } : event;
+}
+
+/** What failed goes if its policy says so, and so does what succeeded in a stage that will now not end. */
+async function cleanUpAfterFailure(run: Run, lease: Lease): Promise<void> {
+  const { failed, succeeded } = run.progress;
+  const due = [
+    ...[...failed].filter(({ decision }) => decision.deleteOnFailure),
+    ...[...succeeded].filter(({ decision }) => decision.deleteOnSuccess),
+  ];
+  if (due.length === 0) return;
+  const signal = eitherSignal(AbortSignal.timeout(CLEAN_UP_MS), lease.lost);
+  const warn = (error: unknown): void =>
+    run.emit({ type: 'warning', message: `could not clean up: ${messageOf(error)}` });
+  await Promise.all(due.map((task) => runCleanUp({ ...run, stopping: signal, stopped: signal }, task).catch(warn)));
+}
+
+async function withWaitingDetails(error: unknown, { tracker }: Run): Promise<unknown> {
+  if (!isDavitError(error, 'timeout')) return error;
+  return new DavitError('timeout', error.message, { hint: error.hint, details: await tracker.explainWaiting() });
+}
+
+/** Runs steps of a plan along their graph. The first failure stops the others. */
+export async function runSteps(
+  cluster: Cluster,
+  work: Work,
+  steps: readonly Step[],
+  progress: Progress,
+  options: RunOptions,
+  lease: Lease = NO_LEASE,
+): Promise<void> {
+  const emit = (event: RunEvent): void => options.emit(redactEvent(event, work.redact));
+  const [failure, graceOver] = [new AbortController(), new AbortController()];
+  const stopping = eitherSignal(options.signal, lease.lost, failure.signal);
+  const stopped = eitherSignal(lease.lost, graceOver.signal);
+  let graceTimer: NodeJS.Timeout | undefined;
+  const startGrace = (): void => {
+    graceTimer = setTimeout(() => graceOver.abort(stopping.reason), GRACE_MS);
+  };
+  stopping.addEventListener('abort', startGrace, { once: true });
+  const run: Run = {
+    ...options,
+    cluster,
+    work,
+    progress,
+    emit,
+    stopping,
+    stopped,
+    guard: lease.guard,
+    tracker: createTracker(cluster, emit),
+  };
+
+  const included = new Set(steps);
+  const awaited = new Set(steps.flatMap((step) => (step.type === 'wait' ? [step.task] : [])));
+  try {
+    await runGraph(
+      steps,
+      (step) => [...prerequisitesOf(step)].filter((earlier) => included.has(earlier)),
+      async (step) => {
+        try {
+          stopping.throwIfAborted();
+          await runStep(run, step, awaited);
+        } catch (error) {
+          failure.abort(error);
+          throw error;
+        }
+      },
+    );
+  } catch {
+    const error = await withWaitingDetails(stopping.reason, run);
+    await cleanUpAfterFailure(run, lease);
+    throw redactError(error, work.redact);
+  } finally {
+    stopping.removeEventListener('abort', startGrace);
+    clearTimeout(graceTimer);
+    run.tracker.close();
+  }
+}

@@ -1,0 +1,39 @@
+import { withDeadline } from '../base/deadline.ts';
+import { formatDuration } from '../base/duration.ts';
+import { DavitError } from '../base/errors.ts';
+import type { Run } from './run.ts';
+
+/** A short timeout is meant for rollouts, and should not fail a request that is merely queued. */
+const SHORTEST_REQUEST_LIMIT_MS = 10_000;
+
+function timedOut(ms: number, doing: string, hint: string): DavitError {
+  return new DavitError('timeout', `timed out after ${formatDuration(ms)} ${doing}`, { hint });
+}
+
+/** Bounds requests and their retries. `doing` completes "timed out after 5m". */
+export function requestWithin<T>(
+  { timeoutMs, signal }: { timeoutMs: number; signal: AbortSignal | undefined },
+  doing: string,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const ms = Math.max(timeoutMs, SHORTEST_REQUEST_LIMIT_MS);
+  return withDeadline(
+    { ms, signal, expired: () => timedOut(ms, doing, 'check that the API server is healthy, or raise --timeout') },
+    work,
+  );
+}
+
+/** A write that counts only while the release's lock is held. */
+export function writeWithin<T>(run: Run, doing: string, write: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  return requestWithin({ timeoutMs: run.timeoutMs, signal: run.stopped }, doing, (signal) => run.guard(signal, write));
+}
+
+export function waitWithin<T>(
+  run: Run,
+  awaited: string,
+  wait: (signal: AbortSignal) => Promise<T>,
+  ms: number = run.timeoutMs,
+): Promise<T> {
+  const expired = (): Error => timedOut(ms, `waiting for ${awaited}`, 'mend the cause, or raise --timeout');
+  return withDeadline({ ms, signal: run.stopping, expired }, wait);
+}

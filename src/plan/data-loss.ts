@@ -1,0 +1,108 @@
+import { listSome } from '../base/collections.ts';
+import { dig, digObjects } from '../base/json.ts';
+import { describeRef, type KubeObject, keyOf, refOf } from '../base/object.ts';
+import type { Cluster, Discovery } from '../kube/types.ts';
+import { droppedByCrdChange } from '../resource/crd.ts';
+import { asksToBeKept } from '../resource/policy.ts';
+import { isCrd, isKind } from '../resource/resource.ts';
+import type { Intent } from './intent.ts';
+import { occupantsOf, strangersAmong } from './occupants.ts';
+import type { Leftover, Removal } from './removals.ts';
+import type { Task } from './task.ts';
+
+/** Finds what a plan would destroy that no later deploy can bring back. */
+export class LossFinder {
+  readonly #cluster: Cluster;
+  readonly #discovery: Discovery;
+  readonly #intent: Intent;
+  readonly #signal: AbortSignal;
+  readonly #doomed: Set<string | undefined>;
+
+  constructor(
+    cluster: Cluster,
+    discovery: Discovery,
+    intent: Intent,
+    removals: readonly Removal[],
+    signal: AbortSignal,
+  ) {
+    this.#cluster = cluster;
+    this.#discovery = discovery;
+    this.#intent = intent;
+    this.#signal = signal;
+    this.#doomed = new Set(removals.map(({ live }) => live.metadata.uid));
+  }
+
+  async ofTask({ decision, live, planned, seen }: Task): Promise<string | undefined> {
+    if (!live || seen.state === 'terminating') return undefined;
+    if (decision.action === 'recreate' || decision.deleteOnSuccess || decision.deleteOnFailure)
+      return this.ofDeletion(live);
+    if (!isCrd(live) || decision.action === 'skip') return undefined;
+    const dropped = droppedByCrdChange(live, planned);
+    return dropped.length > 0 ? `it drops ${listSome(dropped)}` : undefined;
+  }
+
+  async ofDeletion(object: KubeObject): Promise<string | undefined> {
+    if (isKind(object, 'PersistentVolumeClaim')) return 'the data in its volume may be deleted with it';
+    if (isKind(object, 'PersistentVolume')) return 'the data in the volume may be deleted with it';
+    if (isKind(object, 'StatefulSet')) {
+      const deletesClaims = dig(object, 'spec', 'persistentVolumeClaimRetentionPolicy', 'whenDeleted') === 'Delete';
+      return deletesClaims && digObjects(object, 'spec', 'volumeClaimTemplates').length > 0
+        ? 'its claims are deleted with it'
+        : undefined;
+    }
+    return isCrd(object) || isKind(object, 'Namespace') ? this.#contents(object) : undefined;
+  }
+
+  /** What a CRD or Namespace holds that would go with it. */
+  async #contents(container: KubeObject): Promise<string | undefined> {
+    const occupants = await occupantsOf(
+      this.#cluster,
+      this.#discovery,
+      container,
+      this.#doomed.size * 4 + 500,
+      this.#signal,
+    );
+    // Outside an uninstall, a CRD's objects are data even if the release made them.
+    const countsAll = isCrd(container) && this.#intent.operation !== 'uninstall';
+    const hooks = new Set(this.#intent.held.filter(({ role }) => role === 'hook').map(({ key }) => key));
+    const isOwn = (object: KubeObject): boolean =>
+      this.#isOwnRecord(object) || (hooks.has(keyOf(refOf(object))) && !asksToBeKept(object));
+    const names = countsAll
+      ? occupants.objects.map((object) => describeRef(refOf(object)))
+      : strangersAmong(occupants, this.#doomed, isOwn);
+    if (names.length > 0) return `it still holds ${listSome(names)}`;
+    return occupants.incomplete ? 'it may hold objects that could not be listed' : undefined;
+  }
+
+  #isOwnRecord({ metadata: { labels, namespace } }: KubeObject): boolean {
+    const { release } = this.#intent;
+    return labels?.owner === 'helm' && labels.name === release?.name && namespace === release?.namespace;
+  }
+}
+
+/** Notes the losses on a plan's tasks and removals. An uninstall leaves alone what holds other people's objects. */
+export async function findDataLoss(
+  finder: LossFinder,
+  { operation }: Intent,
+  tasks: readonly Task[],
+  removals: readonly Removal[],
+): Promise<{ removals: Removal[]; leftovers: Leftover[] }> {
+  const assess = async (removal: Removal): Promise<Removal> => ({
+    ...removal,
+    dataLoss: await finder.ofDeletion(removal.resource.object),
+  });
+  const [assessed] = await Promise.all([
+    Promise.all(removals.map(assess)),
+    Promise.all(
+      tasks.map(async (task) => {
+        task.dataLoss = await finder.ofTask(task);
+      }),
+    ),
+  ]);
+  const stays = ({ live, dataLoss }: Removal): boolean =>
+    operation === 'uninstall' && dataLoss !== undefined && (isCrd(live) || isKind(live, 'Namespace'));
+  return {
+    removals: assessed.filter((removal) => !stays(removal)),
+    leftovers: assessed.filter(stays).map(({ resource, dataLoss = '' }) => ({ resource, reason: dataLoss })),
+  };
+}

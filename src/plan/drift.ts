@@ -1,0 +1,49 @@
+import { dig, sameJson } from '../base/json.ts';
+import type { KubeObject } from '../base/object.ts';
+import { describeChange, type FieldChange } from '../resource/field-diff.ts';
+import { describeFields, entriesOf, managersOf } from '../resource/managed-fields.ts';
+import type { Drift, HandEdit } from './plan.ts';
+import type { Task } from './task.ts';
+import { managerOf } from './write-spec.ts';
+
+/** The field managers of tools that people drive by hand. */
+const BY_HAND = /^(kubectl|k9s|oc$|Mozilla|node-fetch|dashboard|headlamp|lens|freelens)/i;
+
+/** The changes that undo someone else's. `changes` and `shown` are in their masked form. */
+export function driftOf(
+  { live, spec, isForeign, resource }: Task,
+  changes: readonly FieldChange[],
+  shown: KubeObject,
+): Drift[] {
+  if (!live || isForeign || resource.role === 'injection') return [];
+  const [last] = spec.earlier;
+  return changes.flatMap((change): Drift[] => {
+    const { path, before, after } = change;
+    const managers = before === undefined ? [] : managersOf(live, path);
+    const wanted = dig(resource.object, ...path);
+    const wasRemoved = before === undefined && wanted !== undefined && sameJson(wanted, dig(last, ...path));
+    const wasChanged = managers.length > 0 && !managers.includes(managerOf(spec));
+    return wasRemoved || wasChanged
+      ? [{ field: describeChange(change, shown), managers, live: before, planned: after }]
+      : [];
+  });
+}
+
+/** The fields that were set by hand and that the plan leaves. */
+export function handEditsOf({ live, planned, decision, resource }: Task): HandEdit[] {
+  if (!live || decision.action === 'recreate' || resource.role !== 'object') return [];
+  const afterwards = planned.metadata.managedFields ? planned : live;
+  return entriesOf(afterwards).flatMap(({ manager = '', fieldsV1 = {} }) => {
+    // After an adoption, these hold the whole object as it was first deployed.
+    if (!BY_HAND.test(manager) || manager === 'kubectl-create') return [];
+    const ours = new Set(
+      entriesOf(afterwards)
+        .filter((entry) => entry.manager === 'helm')
+        .flatMap((entry) => describeFields(entry.fieldsV1 ?? {})),
+    );
+    const fields = describeFields(fieldsV1).filter(
+      (field) => !ours.has(field) && !field.includes('kubectl.kubernetes.io/'),
+    );
+    return fields.length > 0 ? [{ ...resource.ref, manager, fields }] : [];
+  });
+}

@@ -1,0 +1,77 @@
+import type { KubeObject } from '../base/object.ts';
+import type { Access } from '../kube/types.ts';
+import type { Receipt } from '../release/record.ts';
+import type { ReleaseId, Resource } from '../resource/resource.ts';
+
+export type Operation = 'install' | 'upgrade' | 'rollback' | 'uninstall' | 'test';
+
+/** What is wanted, and what was there. Deploy, rollback and uninstall differ only in this. */
+export interface Intent {
+  operation: Operation;
+  /** Undefined for objects that are applied without a release. */
+  release: ReleaseId | undefined;
+  /** Objects, hooks, CRDs and injections, in Helm's order. */
+  wanted: readonly Resource[];
+  /** Those of the revisions in effect, newest first. */
+  held: readonly Resource[];
+  /** The keys of the objects in the last revision that succeeded. */
+  deployed: ReadonlySet<string>;
+  /** Why to run even if no object changes. */
+  reasons: readonly string[];
+  /** The last revision did not succeed, so an object that is up to date may yet be unhealthy. */
+  lastFailed: boolean;
+  receipts: Readonly<Record<string, Receipt>>;
+  /** The keys of objects that are never deleted. */
+  spared: ReadonlySet<string>;
+  /** Values from encrypted files. */
+  secrets: readonly string[];
+  /** The release's namespace does not exist, and is created before anything else. */
+  createsNamespace: boolean;
+  /** The rights that keeping the release's records takes. */
+  recordAccess: readonly Access[];
+  /** Whether a revision of the release had this object as a hook. */
+  wasHook(key: string): Promise<boolean>;
+}
+
+export interface PlanSettings {
+  /** Wait for readiness, and for deleted objects to be gone. */
+  wait: boolean;
+  hooks: boolean;
+  takeOwnership: boolean;
+  recreateImmutable: boolean;
+  /** Trust no receipt: dry-run every object. */
+  recheck: boolean;
+  /** What is not selected is neither applied nor pruned. */
+  selects(resource: Resource): boolean;
+  /** Objects that others will have created or changed by the time that the plan runs. */
+  upcoming: readonly KubeObject[];
+}
+
+export const DEFAULT_SETTINGS: PlanSettings = {
+  wait: true,
+  hooks: true,
+  takeOwnership: false,
+  recreateImmutable: false,
+  recheck: false,
+  selects: () => true,
+  upcoming: [],
+};
+
+/** An intent for objects with no history. */
+export function plainIntent(operation: Operation, wanted: readonly Resource[], release?: ReleaseId): Intent {
+  return {
+    operation,
+    release,
+    wanted,
+    held: [],
+    deployed: new Set(),
+    reasons: [],
+    lastFailed: false,
+    receipts: {},
+    spared: new Set(),
+    secrets: [],
+    createsNamespace: false,
+    recordAccess: [],
+    wasHook: async () => false,
+  };
+}

@@ -1,0 +1,86 @@
+import { memoize } from '../base/collections.ts';
+import { dig, digNumber, digString, type Json, type JsonPathSteps, withPath } from '../base/json.ts';
+import type { KubeObject } from '../base/object.ts';
+import { type Cluster, isKubeError } from '../kube/types.ts';
+import { matchPaths } from '../resource/json-path.ts';
+import { appliedFields, entriesOf, holdsPath } from '../resource/managed-fields.ts';
+import { FIELD_MANAGER } from '../resource/ownership.ts';
+import { isKind, type Resource } from '../resource/resource.ts';
+import type { Intent } from './intent.ts';
+
+const REPLICAS = ['spec', 'replicas'];
+
+/** Follows a path of `wanted` in `live`, where a named list item may stand at another index. */
+function liveValueAt(live: KubeObject, wanted: KubeObject, path: JsonPathSteps): Json | undefined {
+  return path.reduce<Json | undefined>((node, step, depth) => {
+    const name = typeof step === 'number' ? digString(wanted, ...path.slice(0, depth + 1), 'name') : undefined;
+    return name !== undefined && Array.isArray(node)
+      ? node.find((item) => dig(item, 'name') === name)
+      : dig(node, step);
+  }, live);
+}
+
+/** The chart's object with the live values of the fields that are left to others. */
+export function withKeptFields({ object, policy }: Resource, live: KubeObject, keepsReplicas: boolean): KubeObject {
+  const paths = [
+    ...policy.ignorePaths.flatMap((path) => matchPaths(path, object)),
+    ...(keepsReplicas ? [REPLICAS] : []),
+  ];
+  // From the end, so that removing a list item does not shift the paths still to come.
+  return paths.reduceRight((result, path) => withPath(result, path, liveValueAt(live, object, path)), object);
+}
+
+export function objectToCreate({ object, policy }: Resource): KubeObject {
+  return policy.replicasOnCreation === undefined ? object : withPath(object, REPLICAS, policy.replicasOnCreation);
+}
+
+function scales(autoscaler: KubeObject, { ref }: Resource): boolean {
+  if (!isKind(autoscaler, 'HorizontalPodAutoscaler') && autoscaler.kind !== 'ScaledObject') return false;
+  const target = dig(autoscaler, 'spec', 'scaleTargetRef');
+  const kind = dig(target, 'kind') ?? 'Deployment';
+  return autoscaler.metadata.namespace === ref.namespace && kind === ref.kind && dig(target, 'name') === ref.name;
+}
+
+export type ReplicaRule = (resource: Resource, live: KubeObject, earlier: readonly KubeObject[]) => Promise<boolean>;
+
+/** Tells whether a workload's live replica count stays. It asks the cluster only when the counts differ. */
+export function replicaRule(cluster: Cluster, { wanted, held }: Intent, signal: AbortSignal): ReplicaRule {
+  const autoscalers = (resources: readonly Resource[]): KubeObject[] =>
+    resources
+      .filter(({ ref }) => ['HorizontalPodAutoscaler', 'ScaledObject'].includes(ref.kind))
+      .map(({ object }) => object);
+  const [own, former] = [autoscalers(wanted), autoscalers(held)];
+  const liveAutoscalers = memoize(async (namespace: string | undefined) => {
+    try {
+      return await cluster.list(
+        { apiVersion: 'autoscaling/v2', kind: 'HorizontalPodAutoscaler', namespace },
+        { signal },
+      );
+    } catch (error) {
+      if (isKubeError(error, 403)) return undefined;
+      throw error;
+    }
+  });
+
+  return async (resource, live, earlier) => {
+    const [liveCount, count] = [live, resource.object].map((object) => digNumber(object, ...REPLICAS));
+    if (liveCount === undefined) return false;
+    if (resource.policy.replicasOnCreation !== undefined) return true;
+    if (count === undefined) {
+      // Dropping the count hands it to an autoscaler, which cannot start from 0.
+      const wasOurs = holdsPath(appliedFields(live, FIELD_MANAGER), live, REPLICAS);
+      return liveCount > 0 && (wasOurs || earlier.some((object) => dig(object, ...REPLICAS) !== undefined));
+    }
+    // 0 in the chart is how an autoscaled workload is stopped, and from 0 the chart's count starts it again.
+    const isScaledBy = (candidates: readonly KubeObject[]): boolean =>
+      candidates.some((candidate) => scales(candidate, resource));
+    const scaledByOthers = entriesOf(live).find(
+      (entry) => entry.subresource === 'scale' && holdsPath(entry.fieldsV1, live, REPLICAS),
+    );
+    if (count === 0 || (liveCount === 0 && !scaledByOthers?.manager?.includes('keda'))) return false;
+    if (isScaledBy(own)) return true;
+    if (count === liveCount || isScaledBy(former)) return false;
+    const found = await liveAutoscalers(resource.ref.namespace);
+    return found ? isScaledBy(found) : scaledByOthers?.manager === 'kube-controller-manager';
+  };
+}

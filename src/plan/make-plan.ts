@@ -1,0 +1,140 @@
+import { once } from '../base/collections.ts';
+import type { KubeObject } from '../base/object.ts';
+import type { Cluster, Discovery } from '../kube/types.ts';
+import { sensitiveValuesOf } from '../resource/mask.ts';
+import { createRedactor, type Redact, redactError, secretValuesOf } from '../resource/redact.ts';
+import type { Resource } from '../resource/resource.ts';
+import { findDataLoss, LossFinder } from './data-loss.ts';
+import { type Effect, Explainer } from './explain.ts';
+import { errorFor, type Fault } from './faults.ts';
+import { withdrawalOf } from './injection.ts';
+import type { Intent, PlanSettings } from './intent.ts';
+import { judge } from './judge.ts';
+import { type Observed, Observer } from './observe.ts';
+import { orderSteps } from './order.ts';
+import { droppedResources, type Leftover, observeRemovals, type Removal } from './removals.ts';
+import { checkDeletions, checkRecordRights, checkRights } from './rights.ts';
+import { stagesOf } from './stages.ts';
+import type { Step } from './step-graph.ts';
+import { isWritten, type Task } from './task.ts';
+
+/** A plan with all that running it takes, secrets included. `describePlan` gives the form that may be shown. */
+export interface Work {
+  intent: Intent;
+  settings: PlanSettings;
+  /** False if running it would write nothing. */
+  hasChanges: boolean;
+  tasks: Task[];
+  removals: Removal[];
+  leftovers: Leftover[];
+  /** What earlier revisions had, and the new record must go on naming. */
+  carried: Resource[];
+  steps: Step[];
+  /** Faults that may pass by themselves. The plan can be shown, but must not run. */
+  obstacles: Fault[];
+  redact: Redact;
+}
+
+function redactorFor({ wanted, held, secrets }: Intent, observations: readonly Observed[]): Redact {
+  const build = once(() => {
+    const resources = [...wanted, ...held];
+    const objects = [
+      ...resources.map(({ object }) => object),
+      ...observations.flatMap(({ live }) => (live ? [live] : [])),
+    ];
+    const marked = resources.filter(({ policy }) => policy.sensitive || policy.sensitivePaths.length > 0);
+    const stored = [...objects.flatMap(secretValuesOf), ...marked.flatMap(({ object }) => sensitiveValuesOf(object))];
+    return createRedactor({ stored, decrypted: secrets, public: resources.map(({ key }) => key).join(' ') });
+  });
+  return (text) => build()(text);
+}
+
+function effectsOf(
+  { operation }: Intent,
+  upcoming: readonly KubeObject[],
+  observations: readonly Observed[],
+  removals: readonly Removal[],
+): Effect[] {
+  const own = observations
+    .filter(({ seen, resource }) => seen.state !== 'same' && resource.role !== 'injection')
+    .map(
+      ({ resource, live }): Effect => ({
+        object: resource.object,
+        stage: stagesOf(resource, operation)[0] ?? 'main',
+        action: live ? 'change' : 'create',
+      }),
+    );
+  return [
+    ...upcoming.map((object): Effect => ({ object, stage: 'crds', action: 'create' })),
+    ...own,
+    ...removals.map(({ resource }): Effect => ({ object: resource.object, stage: 'main', action: 'delete' })),
+  ];
+}
+
+/** Observes, decides and orders. It writes nothing, and throws if the cluster would refuse any part of the plan. */
+export async function makePlan(
+  cluster: Cluster,
+  discovery: Discovery,
+  intent: Intent,
+  settings: PlanSettings,
+  signal: AbortSignal,
+): Promise<Work> {
+  const due = intent.wanted.filter(
+    (resource) => stagesOf(resource, intent.operation).length > 0 && settings.selects(resource),
+  );
+  const formerInjections = droppedResources(intent).filter(({ role }) => role === 'injection');
+  const objects = [
+    ...due.filter(({ role }) => role !== 'hook'),
+    ...formerInjections.filter(settings.selects).map(withdrawalOf),
+  ];
+  const hooks = settings.hooks ? due.filter(({ role }) => role === 'hook') : [];
+  const observer = new Observer(cluster, discovery, intent, settings, signal);
+  const { circumstances } = observer;
+
+  // Hooks and rights matter only if something changes. Where that is known already, they cost no further round trip.
+  const mustRun = intent.reasons.length > 0;
+  const recordRights = once(() => checkRecordRights(cluster, intent, signal));
+  const [observations, dropped] = await Promise.all([
+    observer.observe(mustRun ? [...objects, ...hooks] : objects),
+    observeRemovals(cluster, discovery, intent, settings, signal),
+    mustRun && recordRights(),
+  ]);
+  const redact = redactorFor(intent, observations);
+  const decideAll = (): ReturnType<typeof judge> => {
+    const explainer = new Explainer(effectsOf(intent, settings.upcoming, observations, dropped.removals));
+    return judge(observations, { intent, settings, circumstances, discovery, explainer, redact });
+  };
+
+  let judgement = decideAll();
+  const hasChanges =
+    mustRun || dropped.removals.length + judgement.faults.length > 0 || judgement.tasks.some(isWritten);
+  if (hasChanges && !mustRun) {
+    const [observedHooks] = await Promise.all([observer.observe(hooks), recordRights()]);
+    observations.push(...observedHooks);
+    judgement = decideAll();
+  }
+  const { tasks, obstacles } = judgement;
+
+  const [assessed, ...faultLists] = await Promise.all([
+    findDataLoss(new LossFinder(cluster, discovery, intent, dropped.removals, signal), intent, tasks, dropped.removals),
+    judgement.faults,
+    hasChanges ? recordRights() : [],
+    checkRights(cluster, intent, tasks, dropped.removals, signal),
+    intent.operation === 'uninstall' ? [] : checkDeletions(cluster, dropped.removals, signal),
+  ]);
+  const [fault, ...moreFaults] = faultLists.flat();
+  if (fault) throw redactError(errorFor([fault, ...moreFaults]), redact);
+
+  return {
+    intent,
+    settings,
+    hasChanges,
+    tasks,
+    removals: assessed.removals,
+    leftovers: [...dropped.leftovers, ...assessed.leftovers],
+    carried: [...dropped.carried, ...formerInjections.filter((resource) => !settings.selects(resource))],
+    steps: hasChanges ? orderSteps(intent, settings, tasks, assessed.removals) : [],
+    obstacles,
+    redact,
+  };
+}

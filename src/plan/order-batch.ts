@@ -1,0 +1,117 @@
+import { groupBy } from '../base/collections.ts';
+import { dig, digObjects } from '../base/json.ts';
+import { groupOf, type KubeObject, keyOf } from '../base/object.ts';
+import { podSpecOf } from '../resource/pod-spec.ts';
+import { referencesOf } from '../resource/references.ts';
+import { isCustom, isKind, isWebhookConfiguration } from '../resource/resource.ts';
+import type { Step, StepGraph } from './step-graph.ts';
+import type { Task } from './task.ts';
+
+export interface Write {
+  task: Task;
+  step: Step;
+}
+
+/** A pod is admitted against these, or is told of them when it starts. */
+const SURROUNDINGS = ['ResourceQuota', 'LimitRange', 'NetworkPolicy', 'Service'];
+
+function objectOf({ task }: Write): KubeObject {
+  return task.resource.object;
+}
+
+function stepsOf(writes: readonly Write[]): Step[] {
+  return writes.map(({ step }) => step);
+}
+
+function accountKey(name: unknown, namespace: unknown): string {
+  return keyOf({ apiVersion: 'v1', kind: 'ServiceAccount', name: String(name), namespace: String(namespace) });
+}
+
+function orderByReferences(graph: StepGraph, writes: readonly Write[]): void {
+  const byKey = new Map(writes.map(({ task, step }) => [task.resource.key, step]));
+  const grants = writes
+    .filter((write) => isKind(objectOf(write), 'RoleBinding', 'ClusterRoleBinding'))
+    .flatMap((write) =>
+      digObjects(objectOf(write), 'subjects')
+        .filter(({ kind }) => kind === 'ServiceAccount')
+        .map(({ name, namespace = write.task.resource.ref.namespace }) => ({
+          account: accountKey(name, namespace),
+          step: write.step,
+        })),
+    );
+  const grantsByAccount = groupBy(grants, ({ account }) => account);
+
+  for (const { task, step } of writes) {
+    const { object, ref } = task.resource;
+    for (const { key, kind } of referencesOf(object, ref.namespace))
+      graph.prefer(step, byKey.get(key), `uses the ${kind}`);
+    const pod = podSpecOf(object);
+    const ownGrants = pod && grantsByAccount.get(accountKey(pod.serviceAccountName || 'default', ref.namespace));
+    for (const grant of ownGrants ?? []) graph.prefer(step, grant.step, 'its ServiceAccount gets these rights');
+  }
+}
+
+function orderByNamespace(graph: StepGraph, writes: readonly Write[]): void {
+  for (const [namespace, inside] of groupBy(writes, ({ task }) => task.resource.ref.namespace)) {
+    const workloads = inside.filter((write) => podSpecOf(objectOf(write)));
+    if (workloads.length === 0) continue;
+    const surroundings = inside.filter((write) => isKind(objectOf(write), ...SURROUNDINGS));
+    preferAll(graph, stepsOf(workloads), stepsOf(surroundings), `Services and policies of ${namespace}`);
+  }
+}
+
+/** Through a gate, so that the edges number the sum and not the product. */
+function preferAll(graph: StepGraph, later: readonly Step[], earlier: readonly Step[], label: string): void {
+  if (later.length === 0 || earlier.length === 0) return;
+  const gate = earlier.length === 1 ? earlier[0] : graph.add({ type: 'gate', label });
+  for (const step of earlier) if (gate) graph.prefer(gate, step, '');
+  for (const step of later) graph.prefer(step, gate, label);
+}
+
+function mayIntercept(configuration: KubeObject, { apiVersion, kind }: KubeObject): boolean {
+  const covers = (list: unknown, matches: (item: string) => boolean): boolean =>
+    Array.isArray(list) && list.some((item) => String(item).startsWith('*') || matches(String(item)));
+  // A plural that does not begin with the kind's stem is rare, and a missed edge is made good by a retry.
+  const stem = kind.toLowerCase().slice(0, -1);
+  return digObjects(configuration, 'webhooks')
+    .flatMap((webhook) => digObjects(webhook, 'rules'))
+    .some(
+      (rule) =>
+        covers(rule.apiGroups, (group) => group === groupOf(apiVersion)) &&
+        covers(rule.resources, (plural) => plural.startsWith(stem)),
+    );
+}
+
+/**
+ * A new webhook that the release serves itself would block the objects that its own backend needs, so it follows
+ * the built-in kinds, as in Helm. Any other comes before all that it matches.
+ */
+function orderByWebhooks(graph: StepGraph, writes: readonly Write[]): void {
+  const configurations = writes.filter((write) => isWebhookConfiguration(objectOf(write)));
+  const others = writes.filter((write) => !isWebhookConfiguration(objectOf(write)));
+  const builtIn = others.filter((write) => !isCustom(objectOf(write)));
+  const hasWorkloads = builtIn.some((write) => podSpecOf(objectOf(write)));
+  for (const write of configurations) {
+    const configuration = objectOf(write);
+    const callsService = digObjects(configuration, 'webhooks').some((webhook) =>
+      dig(webhook, 'clientConfig', 'service'),
+    );
+    const followsBackend = callsService && hasWorkloads;
+    if (followsBackend) preferAll(graph, [write.step], stepsOf(builtIn), "the webhook's backend");
+    for (const other of others) {
+      if (followsBackend && !isCustom(objectOf(other))) continue;
+      if (mayIntercept(configuration, objectOf(other))) graph.prefer(other.step, write.step, 'the webhook checks it');
+    }
+  }
+}
+
+/** The soft edges among writes that may otherwise all run at once. */
+export function orderBatch(graph: StepGraph, writes: readonly Write[]): void {
+  orderByReferences(graph, writes);
+  orderByNamespace(graph, writes);
+  orderByWebhooks(graph, writes);
+  // An operator acts on its object at once, and may not look again for a Secret that comes a moment later.
+  const custom = writes.filter((write) => isCustom(objectOf(write)));
+  const inputs = writes.filter((write) => isKind(objectOf(write), 'Secret', 'ConfigMap', 'ServiceAccount'));
+  preferAll(graph, stepsOf(custom), stepsOf(inputs), 'configuration');
+}

@@ -1,0 +1,69 @@
+import { groupBy } from '../base/collections.ts';
+import { digObjects } from '../base/json.ts';
+import type { KubeObject } from '../base/object.ts';
+import { selects } from '../resource/dependencies.ts';
+import { containersOf, podSpecOf } from '../resource/pod-spec.ts';
+import { referencesOf } from '../resource/references.ts';
+import { isCrd, isCustom, isKind, isWebhookConfiguration } from '../resource/resource.ts';
+import type { Removal } from './removals.ts';
+import type { Step, StepGraph } from './step-graph.ts';
+
+/** Custom resources go while their controller lives, and webhooks before their backend does. */
+const TIERS: readonly [label: string, holds: (object: KubeObject) => boolean][] = [
+  ['custom resources are gone', isCustom],
+  ['webhooks are gone', (object) => isWebhookConfiguration(object) || isKind(object, 'APIService')],
+  ['workloads are gone', (object) => podSpecOf(object) !== undefined],
+  ['the other objects are gone', () => true],
+];
+
+/** What two workloads cannot use at once: a claim, or a port of the node. */
+export function exclusiveHoldings(object: KubeObject): string[] {
+  const pod = podSpecOf(object);
+  if (!pod) return [];
+  const claims = referencesOf(object, object.metadata.namespace).filter(({ kind }) => kind === 'PersistentVolumeClaim');
+  const ports = containersOf(pod)
+    .flatMap((container) => digObjects(container, 'ports'))
+    .map((port) => port.hostPort ?? (pod.hostNetwork ? port.containerPort : undefined));
+  return [...claims.map(({ key }) => key), ...ports.filter(Boolean).map((port) => `port ${port}`)];
+}
+
+/**
+ * Adds the deletions, tier by tier, and gives the step after which all are done. With `patience` short of `full`, an
+ * object is still awaited where something that it needs is deleted after it.
+ */
+export function orderRemovals(
+  graph: StepGraph,
+  removals: readonly Removal[],
+  start: Step | undefined,
+  patience: 'none' | 'brief' | 'full',
+): Step | undefined {
+  const losesController = removals.some(({ resource }) => podSpecOf(resource.object) || isCrd(resource.ref));
+  const dependencies = removals.flatMap(({ resource }) => resource.policy.deleteAfter);
+  const steps = new Map<Removal, Step>();
+  for (const removal of removals) {
+    const { ref } = removal.resource;
+    const isAwaited =
+      (isCustom(ref) && losesController) || dependencies.some((dependency) => selects(dependency, removal.resource));
+    steps.set(removal, graph.add({ type: 'delete', removal, patience: isAwaited ? 'full' : patience }, [start]));
+  }
+
+  for (const [{ resource }, step] of steps) {
+    for (const dependency of resource.policy.deleteAfter) {
+      for (const [other, otherStep] of steps) {
+        if (selects(dependency, other.resource)) graph.require(step, otherStep, `delete-dependency-${dependency.id}`);
+      }
+    }
+  }
+
+  const tiers = groupBy(steps, ([{ resource }]) => TIERS.findIndex(([, holds]) => holds(resource.object)));
+  let previous: Step | undefined;
+  const filled = [...tiers].sort(([a], [b]) => a - b);
+  for (const [tier, members] of filled) {
+    for (const [, step] of members) graph.prefer(step, previous, TIERS[tier - 1]?.[0] ?? '');
+    if (tier === filled.at(-1)?.[0]) break;
+    const gate = graph.add({ type: 'gate', label: TIERS[tier]?.[0] ?? '' }, [previous]);
+    for (const [, step] of members) graph.prefer(gate, step, '');
+    previous = gate;
+  }
+  return graph.gate('deletions are done', [...steps.values()]) ?? start;
+}

@@ -1,0 +1,69 @@
+import { dig } from '../base/json.ts';
+import type { KubeObject } from '../base/object.ts';
+import type { KubeError } from '../kube/types.ts';
+import { contentOf, describeChange, diffFields } from '../resource/field-diff.ts';
+import { MASK, type Redact } from '../resource/redact.ts';
+import { isKind, type Resource } from '../resource/resource.ts';
+
+// The wordings of Kubernetes' own validation, and the customary one in a CRD's rules.
+const IMMUTABLE =
+  /immutable|may not (be )?change|cannot (be )?change|updates to .* are forbidden|(can|may) not be (updated|less than (previous value|status))|cannot be (modified|updated)/i;
+const MUTABLE_IN_STATEFUL_SET =
+  /^spec\.(replicas|ordinals|template|updateStrategy|revisionHistoryLimit|persistentVolumeClaimRetentionPolicy|minReadySeconds)\b/;
+const LONGEST_CAUSE = 400;
+
+export function isUnreachableWebhook(error: KubeError): boolean {
+  return error.message.includes('failed calling webhook');
+}
+
+export function isAdmissionDenial(error: KubeError): boolean {
+  return /admission webhook|ValidatingAdmissionPolicy/.test(error.message);
+}
+
+export function isMissingRight(error: KubeError): boolean {
+  return error.status === 403 && /User ".*" cannot \w+ resource/.test(error.message);
+}
+
+/** Whether the object itself is at fault, wherever and whenever it is sent. */
+export function isInvalid(error: KubeError): boolean {
+  const isSchemaFault = /failed to create typed patch object/.test(error.message);
+  return ([400, 413, 422].includes(error.status) || isSchemaFault) && !isAdmissionDenial(error);
+}
+
+/** The fields that the refusal calls immutable, narrowed to those that change; none for any other refusal. */
+export function immutableFields(error: KubeError, live: KubeObject, merged: KubeObject): string[] {
+  if (error.status !== 422 || isAdmissionDenial(error)) return [];
+  const named = error.causes.filter(({ message = '' }) => IMMUTABLE.test(message)).map(({ field = '' }) => field);
+  const before = contentOf(live);
+  const changes = diffFields(before, contentOf(merged));
+  const narrowed = named.flatMap((field) => {
+    const within = (isRemoval: boolean): string[] =>
+      changes
+        .filter(({ after }) => (after === undefined) === isRemoval)
+        .map((change) => describeChange(change, before))
+        .filter(
+          (path) => path.startsWith(field) && !(isKind(live, 'StatefulSet') && MUTABLE_IN_STATEFUL_SET.test(path)),
+        );
+    // A field that seems removed is often a default that the server would add again.
+    return [within(false), within(true), [field]].find((paths) => paths.length > 0)?.slice(0, 3) ?? [];
+  });
+  return [...new Set(narrowed)];
+}
+
+/** The server's reasons, one to a line, without secrets and without the whole object that it sometimes quotes. */
+export function describeRefusal(error: KubeError, { object, policy }: Resource, redact: Redact): string[] {
+  const hidesValues = isKind(object, 'Secret') || policy.sensitive || policy.sensitivePaths.length > 0;
+  const hasCauses = error.status === 422 && error.causes.some(({ field }) => field);
+  const lines = hasCauses ? error.causes.map(({ field, message }) => `${field}: ${message}`) : [error.message];
+  const shortValues = Object.values(dig(object, 'data') ?? {}).map(String);
+  return lines.map((line) => {
+    let text = redact(line);
+    if (hidesValues) {
+      text = text.replace(/((?:Invalid|Unsupported|Duplicate) value: ).*(: [^:]*)$/s, `$1${MASK}$2`);
+      for (const value of shortValues) if (value) text = text.replaceAll(`"${value}"`, MASK);
+    }
+    return text.length > LONGEST_CAUSE
+      ? `${text.slice(0, LONGEST_CAUSE / 2)} ... ${text.slice(-LONGEST_CAUSE / 2)}`
+      : text;
+  });
+}

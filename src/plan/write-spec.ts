@@ -1,0 +1,51 @@
+import { withPath } from '../base/json.ts';
+import type { KubeObject } from '../base/object.ts';
+import { contentOf, diffFields, type PatchOperation, toPatch } from '../resource/field-diff.ts';
+import { withoutNulls } from '../resource/normalize.ts';
+import { belongsToRelease, FIELD_MANAGER, isOwnedBy, ownerOf, withOwnerMarks } from '../resource/ownership.ts';
+import type { ReleaseId, Resource } from '../resource/resource.ts';
+import { injectionFor, injectionManager } from './injection.ts';
+import { objectToCreate, withKeptFields } from './kept-fields.ts';
+
+/** How an object is written. The dry run and the real write both follow it. */
+export interface WriteSpec {
+  resource: Resource;
+  release: ReleaseId | undefined;
+  /** The object in each earlier manifest. */
+  earlier: readonly KubeObject[];
+  /** `merge` patches the live object first, for a change that server-side apply cannot make. */
+  method: 'apply' | 'merge';
+  keepsReplicas: boolean;
+  /** A create prunes nulls that the schema does not allow, but an apply may be refused for them. */
+  dropsNulls: boolean;
+}
+
+export function managerOf({ resource, release }: WriteSpec): string {
+  return resource.role === 'injection' && release ? injectionManager(release) : FIELD_MANAGER;
+}
+
+/** Whether what is sent depends on the live object, which must then be read anew at the moment of writing. */
+export function dependsOnLive({ resource, method, keepsReplicas }: WriteSpec): boolean {
+  return method === 'merge' || keepsReplicas || resource.policy.ignorePaths.length > 0;
+}
+
+/** What is sent to create the object, or to change `live`. */
+export function objectToSend(spec: WriteSpec, live: KubeObject | undefined): KubeObject {
+  const { resource, release } = spec;
+  if (resource.role === 'injection' && release) return injectionFor(resource, release, live);
+  const chosen = live ? withKeptFields(resource, live, spec.keepsReplicas) : objectToCreate(resource);
+  const object = spec.dropsNulls ? withoutNulls(chosen) : chosen;
+  // All releases write under one manager's name, so an unmarked apply would strip another release's marks.
+  const otherOwner = live && !(release && isOwnedBy(live, release)) ? ownerOf(live) : undefined;
+  const owner = release && belongsToRelease(resource) ? release : otherOwner;
+  return owner ? withOwnerMarks(object, owner) : object;
+}
+
+/** Makes a write fail with a conflict if the live object has changed. */
+export function guarded(object: KubeObject, live: KubeObject): KubeObject {
+  return withPath(object, ['metadata', 'resourceVersion'], live.metadata.resourceVersion);
+}
+
+export function patchTo(live: KubeObject, merged: KubeObject): PatchOperation[] {
+  return toPatch(diffFields(contentOf(live), contentOf(merged)));
+}

@@ -1,0 +1,41 @@
+import type { KubeObject } from '../base/object.ts';
+import type { ReleaseRecord, ReleaseStatus } from './record.ts';
+
+/** One stored revision. Its record is fetched and unpacked only if asked for. */
+export interface Revision {
+  name: string;
+  namespace: string;
+  number: number;
+  status: ReleaseStatus;
+  /** The user's labels. */
+  labels: Record<string, string>;
+  /** The Secret or ConfigMap, perhaps with its metadata alone. */
+  holder: KubeObject;
+  record(): Promise<ReleaseRecord>;
+}
+
+/** A release's revisions, newest first. */
+export type History = readonly Revision[];
+
+/** The revisions since the release was last uninstalled. */
+function sinceUninstall(history: History): History {
+  const end = history.findIndex(({ status }) => status === 'uninstalled');
+  return end < 0 ? history : history.slice(0, end);
+}
+
+/** The revision that last succeeded. Until there is one, a deploy is an install. */
+export function lastSuccess(history: History): Revision | undefined {
+  const current = sinceUninstall(history);
+  return current.find(({ status }) => status === 'deployed') ?? current.find(({ status }) => status === 'superseded');
+}
+
+/** The revisions whose objects may be in the cluster: the last success, and every later attempt. */
+export function revisionsInEffect(history: History): History {
+  const base = lastSuccess(history);
+  return base ? history.slice(0, history.indexOf(base) + 1) : sinceUninstall(history);
+}
+
+/** The revisions that no longer fit once a new one is added. 0 is no limit. */
+export function beyondLimit(history: History, historyMax: number): History {
+  return historyMax > 0 ? history.slice(historyMax - 1) : [];
+}
