@@ -62,6 +62,8 @@ export abstract class GoObject {
   abstract toText(): string;
   /** As encoding/json marshals it; a struct's keys keep their order. */
   abstract toData(): Value;
+  /** What `{{ }}` prints, where that is not `%v`: only an action finds a `String` method with a pointer receiver. */
+  toActionText?(): string;
   /** For a named basic type such as `time.Month`, the plain value, which comparisons and `%d` use. */
   underlying?(): Value;
 }

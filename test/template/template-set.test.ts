@@ -1,4 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
+import { GoObject } from '../../src/base/value.ts';
 import { valueFromJson } from '../../src/base/value-json.ts';
 import { TemplateSet } from '../../src/template/template-set.ts';
 import { ValueUsage } from '../../src/template/value-usage.ts';
@@ -49,6 +50,14 @@ test('a method hides a key, gets its receiver, and has its arguments checked', (
   const set = setOf({ good: '{{ .Get "Get" }} {{ "Get" | $.Get }} {{ index . "Get" }}', bad: '{{ .Get }}' });
   expect(set.execute('good', files)).toBe('key key key');
   expect(() => set.execute('bad', files)).toThrow('wrong number of args for Get');
+});
+
+test('an object may print differently in an action and as an argument', () => {
+  class Version extends GoObject {
+    toText = () => '{1 2}';
+    toActionText = () => 'v1.2';
+  }
+  expect(setOf({ main: '{{ . }} {{ print . }}' }).execute('main', new Version())).toBe('v1.2 {1 2}');
 });
 
 describe('the host', () => {

@@ -2,7 +2,7 @@ import { isRawByte, stringToBytes } from '../../base/go-string.ts';
 import type { Value } from '../../base/value.ts';
 import { sprint } from '../fmt/print.ts';
 import { isPrintable } from '../fmt/quote.ts';
-import { checkBudget } from '../limits.ts';
+import { replaceEach } from '../functions/limits.ts';
 
 const HTML_ESCAPES: Readonly<Record<string, string>> = {
   '\0': '\ufffd',
@@ -14,15 +14,7 @@ const HTML_ESCAPES: Readonly<Record<string, string>> = {
 };
 
 function escapeEach(args: readonly Value[], pattern: RegExp, replace: (character: string) => string): string {
-  const pieces: string[] = [];
-  const text = sprint(args.map((arg) => arg ?? '<no value>'));
-  let at = 0;
-  for (const { 0: character, index } of text.matchAll(pattern)) {
-    checkBudget();
-    pieces.push(text.slice(at, index), replace(character));
-    at = index + character.length;
-  }
-  return pieces.join('') + text.slice(at);
+  return replaceEach(sprint(args.map((arg) => arg ?? '<no value>')), pattern, replace);
 }
 
 function upperHex(code: number, digits: number): string {

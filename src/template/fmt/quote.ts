@@ -1,4 +1,5 @@
 import { isRawByte } from '../../base/go-string.ts';
+import { replaceEach } from '../functions/limits.ts';
 
 const NOT_PLAIN = /[^ !#-[\]-~]/;
 const NOT_PLAIN_ANYWHERE = /[^ !#-[\]-~]/gu;
@@ -22,7 +23,7 @@ export function isPrintable(character: string): boolean {
 /** Go's `strconv.Quote`, or with `asciiOnly` its `QuoteToASCII`. */
 export function quote(text: string, asciiOnly = false): string {
   if (!NOT_PLAIN.test(text)) return `"${text}"`;
-  return `"${text.replace(NOT_PLAIN_ANYWHERE, (character) => ESCAPES[character] ?? escapeRare(character, asciiOnly))}"`;
+  return `"${replaceEach(text, NOT_PLAIN_ANYWHERE, (character) => ESCAPES[character] ?? escapeRare(character, asciiOnly))}"`;
 }
 
 /** Go's `strconv.QuoteRune`. */

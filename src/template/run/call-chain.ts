@@ -30,7 +30,7 @@ function describePlace({ template, offset }: Site): string {
 export function describeChain(sites: readonly Site[]): Origin {
   const describeCall = (at: number): string => {
     const site = sites[at] as Site;
-    const callee = site.entry === 'tpl' ? `${describePlace(site)}` : JSON.stringify(site.template.name);
+    const callee = site.entry === 'tpl' ? describePlace(site) : JSON.stringify(site.template.name);
     return `in ${callee}, ${site.entry === 'include' ? 'included' : 'called'} from ${describePlace(sites[at + 1] as Site)}`;
   };
   const calls = sites.length - 1;

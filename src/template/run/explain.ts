@@ -76,7 +76,7 @@ function classify(error: unknown, frame: Frame, unset: string | undefined): Expl
   }
   const step = currentStatement(frame).steps?.[frame.step - 1];
   const name = step?.kind === 'call' ? step.name : step?.kind === 'read' ? step.fields.at(-1) : undefined;
-  let hint = unset && unsetHint(unset);
+  let hint = unset ? unsetHint(unset) : `check the values that ${name ?? 'this action'} is given`;
   if (/^incompatible types.*float64/.test(message))
     hint = 'numbers from values files are floats; convert both with int';
   return { code: 'template', message: name ? `error calling ${name}: ${message}` : message, hint };

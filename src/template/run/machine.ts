@@ -1,3 +1,4 @@
+import { GoObject } from '../../base/value.ts';
 import { formatValue } from '../fmt/print.ts';
 import { checkBudget, checkCallDepth, checkIncludeRecursion, checkOutputLength, checkStringLength } from '../limits.ts';
 import { isTrue } from '../reflect.ts';
@@ -155,10 +156,15 @@ export class Machine {
 
   private print(frame: Frame, statement: Statement, value: Operand): void {
     this.library.usage?.consume(value);
-    const text = value === undefined ? NO_VALUE : formatValue(value);
+    const text = typeof value === 'string' ? value : textOf(value);
     frame.output += text;
     frame.trace?.noteValue(statement, text.replaceAll(NO_VALUE, ''));
   }
+}
+
+function textOf(value: Operand): string {
+  if (value === undefined) return NO_VALUE;
+  return value instanceof GoObject && value.toActionText ? value.toActionText() : formatValue(value);
 }
 
 function findTemplate(definitions: Definitions, name: string): Template {

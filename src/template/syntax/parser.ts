@@ -57,15 +57,8 @@ export class Parser {
       let action = this.checked.get(guess);
       let { length } = guess;
       if (!action) {
-        const shape = NO_SHAPE.test(guess) ? guess : guess.replace(DETAILS, '$1$2$3');
-        action = this.checked.get(shape);
-        if (!action) {
-          action = parseAction(scanner, open, this.functions);
-          length = action.length;
-        }
-        // The guess is too short where a string or a comment holds the closing braces.
-        if (length === guess.length && length <= LONGEST_SHARED_ACTION)
-          this.checked.set(guess, action).set(shape, action);
+        action = this.check(scanner, open, guess);
+        length = this.checked.has(guess) ? length : action.length;
       }
       if (++count % 64 === 0) checkBudget();
       let textEnd = open;
@@ -102,6 +95,21 @@ export class Parser {
     builder.last.text = text.slice(at);
     builder.last.textOffset = at;
     return { main: { name: source.file, source, statements: builder.statements }, definitions };
+  }
+
+  /** `guess` runs to the first `}}`, which is too short where a string or a comment holds those braces. */
+  private check(scanner: Scanner, open: number, guess: string): Action {
+    if (guess.length > LONGEST_SHARED_ACTION) return parseAction(scanner, open, this.functions);
+    const shape = NO_SHAPE.test(guess) ? guess : guess.replace(DETAILS, '$1$2$3');
+    let action = this.checked.get(shape);
+    if (!action) {
+      action = parseAction(scanner, open, this.functions);
+      if (action.length !== guess.length) return action;
+      this.checked.set(shape, action);
+      this.steps.set(guess, action.steps);
+    }
+    this.checked.set(guess, action);
+    return action;
   }
 }
 
