@@ -39,7 +39,7 @@ export function convertArguments(
 }
 
 /** One argument as a `GoFunction` takes it. A constant may serve as any type of number that can hold it. */
-export function convertArgument(value: Operand, type: ParamType, isConstant = false): Value {
+function convertArgument(value: Operand, type: ParamType, isConstant: boolean): Value {
   if (type === 'any') return value ?? null;
   const expected = typeof type === 'string' ? (TYPE_NAMES[type] ?? type) : type.goType;
   if (value === undefined) return nilOf(expected);

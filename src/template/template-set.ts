@@ -3,7 +3,7 @@ import type { GoFunction, Value } from '../base/value.ts';
 import { findBuiltin } from './builtins/index.ts';
 import { sprint } from './fmt/print.ts';
 import { findFunction, IMPURE_FUNCTIONS } from './functions/index.ts';
-import type { RenderMemo, TemplateHost } from './host.ts';
+import type { TemplateHost } from './host.ts';
 import { checkOutputLength } from './limits.ts';
 import type { Origin } from './run/call-chain.ts';
 import { explainSyntax } from './run/explain.ts';
@@ -26,7 +26,8 @@ export class TemplateSet {
   private readonly parsedTpl = new Map<string, ParsedSource>();
   private readonly parser = new Parser((name) => this.functions.get(name) ?? this.loadFunction(name));
   private readonly library: Library;
-  private readonly memo: RenderMemo;
+  /** The results of impure calls, which every pass repeats. */
+  private readonly memo = new Map<string, Value[]>();
   /** For each key of the memo, how many of its values this pass has used. */
   private memoUsed = new Map<string, number>();
   private budget = new Budget();
@@ -35,7 +36,6 @@ export class TemplateSet {
 
   constructor(host: TemplateHost = {}) {
     this.host = host;
-    this.memo = host.memo ?? new Map();
     this.library = {
       templates: this.templates,
       parser: this.parser,

@@ -76,13 +76,11 @@ describe('the host', () => {
   test('gets random values that differ within a pass and repeat in the next', () => {
     const files = { a: '{{ randAlpha 20 }} {{ randAlpha 20 }}', b: '{{ randAlpha 20 }}' };
     const pass = (set) => `${set.execute('a', null)} ${set.execute('b', null)}`;
-    const memo = new Map();
-    const set = setOf(files, { memo });
+    const set = setOf(files);
     const first = pass(set);
     expect(new Set(first.split(' ')).size).toBe(3);
     set.startPass();
     expect(pass(set)).toBe(first);
-    expect(pass(setOf(files, { memo }))).toBe(first);
     expect(pass(setOf(files))).not.toBe(first);
   });
 });
