@@ -23,10 +23,12 @@ const MAX_PATTERN_LENGTH = 500;
 const MAX_STEPS = 2e7;
 const ESCAPE = String.raw`\\[dwsnrt!-/:-@[-\x60{-~]`;
 const MEMBER = String.raw`(?:[ -,.-Z^-~]|\\[nrt!-/:-@[-\x60{-~])`;
-const CLASS = String.raw`\[(?:\^|(?!\^))(?!\])-?(?:\\[dws](?!-[^\]])|${MEMBER}(?:-${MEMBER}|(?!-[^\]])))*-?\]`;
+const CLASS_ITEM = String.raw`\\[dws]|${MEMBER}(?:-${MEMBER}|(?!-[^\]]))|-(?!-)`;
+const CLASS = String.raw`\[(?:\^|(?!\^))(?:${CLASS_ITEM})+\]`;
+const CLASS_ITEMS = new RegExp(CLASS_ITEM, 'g');
 const CHARACTER = new RegExp(String.raw`${ESCAPE}|\\[DWS]|${CLASS}|[^\\^$|?*+()[{\x7f-\uffff]`, 'y');
 const QUANTIFIER = /(?:[*+?]|\{(0|[1-9]\d?)(?:(,)(0|[1-9]\d?)?)?\})\??/y;
-const SEPARATED_RUN = new RegExp(String.raw`\((?:\?:)?(\\[./-]|[,/:_-])(${CLASS})[+*]\)[*+]`, 'y');
+const SEPARATED_RUN = new RegExp(String.raw`(\((?:\?:)?)(\\[./-]|[,/:_-])(${CLASS})([+*]\)[*+])`, 'y');
 
 /** Undefined for any pattern outside a small, plain subset of RE2's syntax. */
 export function toNativePattern(pattern: string): NativePattern | undefined {
@@ -93,9 +95,14 @@ function readPiece(scanner: Scanner): Piece | undefined {
   const run = take(scanner, SEPARATED_RUN);
   if (!run) return readGroup(scanner);
   // `(\.[a-z]+)*` reaches each end in one way only, like a plain run, provided that the class lacks the separator.
-  const [source, separator = '', members = ''] = run;
+  const [, opening, separator = '', members = '', closing] = run;
   if (new RegExp(translate(members), 'u').test(separator.slice(-1))) return undefined;
-  return { source: translate(source), choices: 1, runs: 1, canBeEmpty: true };
+  return {
+    source: opening + translate(separator) + translate(members) + closing,
+    choices: 1,
+    runs: 1,
+    canBeEmpty: true,
+  };
 }
 
 function readRepetition(scanner: Scanner, character: string): Piece {
@@ -112,12 +119,16 @@ function readRepetition(scanner: Scanner, character: string): Piece {
 function readGroup(scanner: Scanner): Piece | undefined {
   const open = take(scanner, /\((?:\?:)?/y);
   const body = open && readAlternatives(scanner);
-  const close = body && take(scanner, /\)\?{0,2}/y);
+  const close = body && take(scanner, /\)(?:[*+](?=(?:[\w-]\?)?$)|\?{0,2})/y);
   if (!close) return undefined;
   const source = open[0] + body.source + close[0];
   if (close[0] === ')') return { ...body, source };
-  // JavaScript refuses an optional group that matched nothing, where Go takes it.
-  return body.canBeEmpty ? undefined : { source, choices: body.choices + 1, runs: body.runs, canBeEmpty: true };
+  // JavaScript refuses a turn that matched nothing, where Go takes it.
+  if (body.canBeEmpty) return undefined;
+  const choices = body.choices + 1;
+  if (close[0].startsWith(')?')) return { source, choices, runs: body.runs, canBeEmpty: true };
+  // A repeated group that ends the pattern is never backtracked into. JavaScript would reset groups within it.
+  return body.runs > 0 || body.source.includes('(') ? undefined : { source, choices, runs: 1, canBeEmpty: true };
 }
 
 function translate(atom: string): string {
@@ -125,7 +136,12 @@ function translate(atom: string): string {
   if (atom === '\\S') return '[^\\t\\n\\f\\r ]';
   if (atom === '\\s') return '[\\t\\n\\f\\r ]';
   if (atom === ']' || atom === '}') return `\\${atom}`;
-  return atom.replace(/\\(.)/g, (sequence: string, char: string): string => {
+  const [opening = ''] = /^\[\^?/.exec(atom) ?? [];
+  // In a class, a hyphen that is not part of a range is a member.
+  const explicit = opening
+    ? opening + atom.slice(opening.length).replace(CLASS_ITEMS, (item) => (item === '-' ? '\\-' : item))
+    : atom;
+  return explicit.replace(/\\(.)/g, (sequence: string, char: string): string => {
     if (char === 's') return '\\t\\n\\f\\r ';
     return /[a-z]/i.test(char) ? sequence : `\\x${char.charCodeAt(0).toString(16)}`;
   });

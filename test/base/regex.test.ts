@@ -25,6 +25,13 @@ test.each(['(a+)+$', '(a|a)*b', '(\\.[a.]+)*$', '(a*)?'])('%s never runs nativel
   expect(toNativePattern(pattern)).toBeUndefined();
 });
 
+test.each(['(-?[^a-z\\d\\-])+-?', '[^a-zA-Z0-9-_.]+', '^[\\w-\\.]+$'])(
+  '%s, from common charts, runs natively',
+  (pattern) => {
+    expect(toNativePattern(pattern).maxTextLength).toBeGreaterThan(1000);
+  },
+);
+
 test('the more a pattern can backtrack, the shorter the texts that it runs natively on', () => {
   const longest = (pattern) => toNativePattern(pattern).maxTextLength;
   expect(longest('[^a-z]+')).toBe(Infinity);

@@ -19,8 +19,15 @@ export function fromByteString(bytes: string): string {
 export function toUpper(text: string): string {
   if (isAscii(text)) return text.toUpperCase();
   return text.toWellFormed().replace(/\p{Changes_When_Uppercased}/gu, (character) => {
-    const upper = character.toUpperCase();
-    return upper.length === character.length ? upper : character;
+    // Raising only the base letter keeps the subscript of `ᾳ` a subscript.
+    const forms = [
+      character.toUpperCase(),
+      character
+        .normalize('NFD')
+        .replace(/^./u, (base) => base.toUpperCase())
+        .normalize(),
+    ];
+    return forms.find((form) => form.length === character.length) ?? character;
   });
 }
 

@@ -82,8 +82,7 @@ function slice(value: Value, ...bounds: Value[]): Value {
   if (start < 0 || end < start || end > items.length) {
     throw new Error(`slice index out of bounds: [${start}:${end}] of ${items.length} items`);
   }
-  const part = items.slice(start, end);
-  return items.goType ? typedList(items.goType, part) : part;
+  return Object.assign(items.slice(start, end), { goType: items.goType, methods: items.methods });
 }
 
 function chunk(size: number, value: Value): ValueList {

@@ -79,10 +79,13 @@ function parseHost(host: string, scheme: string): string {
     const [address, zone] = cut(/^\[([^[]*)\](?::\d*)?$/.exec(host)?.[1] ?? '', '%25');
     const { isIPv6 } = require('node:net') as typeof import('node:net');
     check(isIPv6(address) && !address.includes('%') && zone !== '', 'invalid IP-literal');
-  } else {
-    const colon = /^https?$/.test(scheme) ? host.indexOf(':') : host.lastIndexOf(':');
-    check(colon < 0 || /^:\d*$/.test(host.slice(colon)), 'invalid port after host');
+    // In the zone, a space and any character that a host may hold can be escaped.
+    const unescaped = zone?.replace(/%[\da-f]{2}/gi, (sequence) => (/%2[05]/.test(sequence) ? '' : decode(sequence)));
+    check(VALID_HOST.test(unescaped ?? '') && !/%[89a-f]/i.test(zone ?? ''), 'invalid character in host name');
+    return decode(host);
   }
+  const colon = /^https?$/.test(scheme) ? host.indexOf(':') : host.lastIndexOf(':');
+  check(colon < 0 || /^:\d*$/.test(host.slice(colon)), 'invalid port after host');
   check(VALID_HOST.test(host), 'invalid character in host name');
   return decode(host);
 }

@@ -30,7 +30,7 @@ export const textPiece = fc.oneof(
   words('a b ab foo Bar HTTP X 1 20 - _ . / , : " \\ $ % < & \''),
   words('a b ab foo Bar HTTP X 1 20 - _'),
   oneOf(' ', ' ', '  ', '\n', '\t', '\r'),
-  oneOf('é', 'É', 'ß', 'à', 'Σ', 'İ', 'ǆ', '世', '😀', '\u00a0', '\u2028', '\x85', '\x01', '\x7f', '\udcff'),
+  oneOf('é', 'É', 'ß', 'à', 'Σ', 'İ', 'ǆ', 'ᾳ', '世', '😀', '\u00a0', '\u2028', '\x85', '\x01', '\x7f', '\udcff'),
 );
 export const text = quoted(fc.oneof(mix(textPiece, 2), mix(textPiece, 10)));
 export const smallInt = fc.oneof(fc.integer({ min: -3, max: 12 }), fc.nat(3)).map(String);

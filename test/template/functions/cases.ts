@@ -31,7 +31,9 @@ export const rangeText = fc.oneof(
 );
 const version = source`(semver ${quoted(plainVersion)})`;
 
-const character = words(String.raw`a b a b . \. \d \w \s \S \W [ab] [^a] [a-c.] [\w-] [^\s] - / \/ é \pL [[:alpha:]]`);
+const character = words(
+  String.raw`a b a b . \. \d \w \s \S \W [ab] [^a] [a-c.] [\w-] [\w-.] [0-9-b] [-a] [^\s] - / \/ é \pL [[:alpha:]]`,
+);
 const repeat = oneOf('', '', '', '*', '+', '?', '*?', '+?', '??', '{2}', '{1,2}', '{0,}');
 export const { patternText } = fc.letrec((tie) => ({
   patternText: mix(
@@ -69,7 +71,7 @@ const timeMethod = fc.oneof(
     Local IsZero IsDST String Location`),
   source`Format ${layout}`,
   source`AddDate ${smallInt} ${smallInt} ${smallInt}`,
-  source`${words('Add Round Truncate')} ${words('0 -5 1000000000 3600000000000')}`,
+  source`${words('Add Round Truncate')} ${words('0 -5 1e9 3600000000000')}`,
   source`${words('Sub Before After Equal Compare')} ${time}`,
 );
 const durationMethod = fc.oneof(

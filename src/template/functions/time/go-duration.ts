@@ -71,6 +71,7 @@ export function roundTo(value: bigint, step: bigint): bigint {
 export function nanosecondsOf(value: Value): bigint {
   if (value instanceof GoDuration) return value.toData();
   if (value instanceof GoInt) return value.value;
+  if (Number.isInteger(value)) return BigInt(value as number);
   throw new Error(`wrong type for value; expected time.Duration; got ${typeOf(value)}`);
 }
 
