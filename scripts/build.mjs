@@ -5,7 +5,8 @@ import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { writeDeclarations } from './build/declarations.mjs';
 import { writeNotices } from './build/notices.mjs';
-import { separateCommands, separateLibraries, separateWasm, trimLibraries } from './build/plugins.mjs';
+import { separateCommands, separateLibraries, separateWasm, slimCommander } from './build/plugins.mjs';
+import { slimKubeClient } from './build/slim-kube-client.mjs';
 
 process.chdir(join(import.meta.dirname, '..'));
 
@@ -49,9 +50,9 @@ async function writeBundles() {
       supervisor: 'src/sandbox/supervisor.ts',
       ...Object.fromEntries(commands.map((file) => [`command-${basename(file, '.ts')}`, `src/cli/commands/${file}`])),
     },
-    [separateCommands, separateWasm, trimLibraries, separateLibraries(libraries)],
+    [separateCommands, separateWasm, separateLibraries(libraries)],
   );
-  const libraryInputs = await bundle(Object.fromEntries(libraries), [trimLibraries]);
+  const libraryInputs = await bundle(Object.fromEntries(libraries), [slimCommander, slimKubeClient]);
   writeNotices([...ownInputs, ...libraryInputs], 'dist/THIRD-PARTY-NOTICES.txt');
 }
 

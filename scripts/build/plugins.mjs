@@ -47,27 +47,13 @@ export const separateWasm = {
   },
 };
 
-/** What libraries import for features that davit never uses. */
-const UNUSED_IMPORTS = [
-  // Subcommands that are separate programs.
-  { importer: /commander[\\/]lib/, filter: /^node:child_process$/ },
-  // KubeConfig's file reader, logins, proxies and API client. davit takes only its TLS settings.
-  {
-    importer: /client-node[\\/]dist/,
-    filter:
-      /^(js-yaml|node:child_process|openid-client|rfc4648|jsonpath-plus|socks-proxy-agent|hpagent|node-fetch|\.\/gen\/index\.js)$/,
-  },
-];
-
-/** Puts an empty module in the place of each unused import. */
-export const trimLibraries = {
-  name: 'trim-libraries',
+/** commander loads child_process at every start, for subcommands that are separate programs. davit has none. */
+export const slimCommander = {
+  name: 'slim-commander',
   setup(build) {
-    for (const { importer, filter } of UNUSED_IMPORTS) {
-      build.onResolve({ filter }, (args) =>
-        importer.test(args.importer) ? { path: 'empty', namespace: 'unused' } : undefined,
-      );
-    }
-    build.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: 'module.exports = {}' }));
+    build.onResolve({ filter: /^node:child_process$/ }, ({ importer }) =>
+      /commander[\\/]lib/.test(importer) ? { path: 'unused', namespace: 'slim-commander' } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: 'slim-commander' }, () => ({ contents: 'module.exports = {}' }));
   },
 };

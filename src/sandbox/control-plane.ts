@@ -14,13 +14,14 @@ import { START_TIMEOUT_MS } from './limits.ts';
 import { runNodes } from './nodes/run.ts';
 import type { ProgramName, SupervisorOrder } from './types.ts';
 
-/** Starts the programs and the nodes, and resolves when they work. `onFailure` hears if any stops working. */
+/** Starts the programs and the nodes, and resolves when they work. It aborts `end` if any stops working. */
 export async function startControlPlane(
   order: SupervisorOrder,
   folder: SandboxFolder,
-  onFailure: (error: unknown) => void,
+  end: AbortController,
 ): Promise<void> {
   const { state } = folder;
+  const onFailure = (error: unknown): void => end.abort(error);
   const deadline = Date.now() + START_TIMEOUT_MS;
   const logOf = (name: ProgramName): string => join(state, `${name}.log`);
   const failure = (name: ProgramName, what: string): DavitError =>
@@ -30,6 +31,8 @@ export async function startControlPlane(
     });
 
   function launch(name: ProgramName, args: readonly string[]): void {
+    // One that started while the others are being ended would be left running.
+    end.signal.throwIfAborted();
     const log = openSync(logOf(name), 'a');
     const child = spawn(order.programs[name], args, { cwd: state, env: programEnv(), stdio: ['ignore', log, log] });
     closeSync(log);

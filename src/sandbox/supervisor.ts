@@ -26,7 +26,7 @@ async function supervise(order: SupervisorOrder): Promise<void> {
   if (!process.connected) stop();
 
   await folder.claim({ pid: process.pid, args: process.argv.slice(2) });
-  startControlPlane(order, folder, fail).then(() => {
+  startControlPlane(order, folder, end).then(() => {
     if (order.detach) process.off('disconnect', stop);
     return end.signal.aborted ? undefined : reply({ ready: true });
   }, fail);

@@ -40,8 +40,7 @@ test("the demo sets up a fresh clone, and leaves the user's kubeconfig alone", a
 });
 
 describe('installed outside the checkout', () => {
-  let sandbox;
-  afterAll(() => sandbox?.stop());
+  let kubeconfig = '';
   beforeAll(async () => {
     const tarball = await succeed('npm', ['pack', '--silent', '--pack-destination', work], { cwd: clone });
     const sources = { tarball: join(work, tarball.trim()), git: `git+${pathToFileURL(clone)}` };
@@ -50,14 +49,16 @@ describe('installed outside the checkout', () => {
     }
     cpSync(join(clone, 'charts-examples'), join(work, 'charts'), { recursive: true });
     rmSync(clone, { recursive: true });
-    sandbox = await startSandbox();
+    const sandbox = await startSandbox();
+    kubeconfig = sandbox.kubeconfig;
+    return sandbox.stop;
   }, 300_000);
 
   test.each([
     ['tarball', 'web', 'port-forward'],
     ['git', 'postgres', 'PostgreSQL is at'],
   ])('from a %s source, it deploys the example %s', async (source, chart, notes) => {
-    const env = { KUBECONFIG: sandbox.kubeconfig, DAVIT_CACHE_HOME: join(work, 'cache') };
+    const env = { KUBECONFIG: kubeconfig, DAVIT_CACHE_HOME: join(work, 'cache') };
     const davit = (...args) =>
       succeed(join(work, source, 'bin/davit'), [...args, 'app', `charts/${chart}`, '-n', source], { env });
     expect(await davit('deploy', '--create-namespace')).toContain(notes);

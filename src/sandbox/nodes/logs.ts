@@ -26,7 +26,7 @@ function isRunning(container: ContainerView | undefined): boolean {
 
 /** Answers the API server's requests for logs, as a kubelet does. */
 export function serveLogs(kubelet: Kubelet, request: IncomingMessage, response: ServerResponse): ServerResponse {
-  const { pathname, searchParams: query } = new URL(request.url ?? '', 'https://node');
+  const { pathname, searchParams: query } = new URL(`https://node${request.url}`);
   const [, endpoint, namespace = '', name = '', containerName = ''] = pathname.split('/');
   const refuse = (status: number, message: string): ServerResponse => response.writeHead(status).end(message);
   if (endpoint !== 'containerLogs') return refuse(501, 'containers do not run in the sandbox');
