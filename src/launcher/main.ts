@@ -5,8 +5,8 @@ import { Script } from 'node:vm';
 import { readCode, writeCode } from './code-cache.ts';
 
 /** V8 compiles a function on its first call, so a run that is this much longer has likely compiled more. */
-const REFRESH_FACTOR = 1.5;
-const REFRESH_MARGIN_MS = 30;
+const REFRESH_FACTOR = 1.25;
+const REFRESH_MARGIN_MS = 5;
 
 interface Bundle {
   key: string;
@@ -17,6 +17,7 @@ interface Bundle {
 }
 
 const bundles = new Map<string, Bundle>();
+const cpuAtLaunch = process.cpuUsage();
 
 function load(name: string): unknown {
   const loaded = bundles.get(name);
@@ -40,7 +41,8 @@ function load(name: string): unknown {
 const bundleRequire = Object.assign((id: string): unknown => (id.startsWith('./') ? load(id) : require(id)), require);
 
 process.once('exit', () => {
-  const cpuMs = process.cpuUsage().user / 1000;
+  const { user, system } = process.cpuUsage(cpuAtLaunch);
+  const cpuMs = (user + system) / 1000;
   const outdated = [...bundles.values()].filter(
     ({ cachedCpuMs }) => cachedCpuMs === undefined || cpuMs > cachedCpuMs * REFRESH_FACTOR + REFRESH_MARGIN_MS,
   );

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { scratch } from '../support/files.ts';
+import { scratch, scratchChart } from '../support/files.ts';
 import { davit } from '../support/run.ts';
 
 const help = (cache, env = {}) => davit(['sandbox', '--help'], { env: { DAVIT_CACHE_HOME: cache, ...env } });
@@ -42,4 +42,18 @@ test('code compiled under other V8 flags changes nothing', async () => {
 
 test('a cache that cannot be written changes nothing', async () => {
   expect(await help(join(scratch({ file: '' }), 'file'))).toEqual(await help(scratch()));
+});
+
+test('a run that does much more adds to the cache', async () => {
+  const env = { DAVIT_CACHE_HOME: scratch() };
+  await davit(['render', '--help'], { env });
+  const entries = entriesOf(env.DAVIT_CACHE_HOME);
+  const size = () => entries.reduce((total, path) => total + statSync(path).size, 0);
+  const before = size();
+
+  const template = '{{ range until 20000 }}\n---\nkind: A\nindex: {{ toYaml (list .) | nindent 2 }}{{ end }}';
+  expect(await davit(['render', 'app', scratchChart({ 'templates/a.yaml': template })], { env })).toMatchObject({
+    code: 0,
+  });
+  expect(size()).toBeGreaterThan(before);
 });
