@@ -23,6 +23,7 @@ async function bundle(entryPoints, plugins) {
     // import() becomes require(): the launcher can serve that, and it spares starting Node's module loader.
     supported: { 'dynamic-import': false },
     external: ['#supervisor'],
+    inject: ['scripts/build/import-meta.mjs'],
     // Names are kept for stack traces and profiles; shortening them gains nothing once the code is cached.
     minifyWhitespace: true,
     minifySyntax: true,

@@ -48,6 +48,11 @@ test('every bundled library has its licence notice', () => {
   for (const name of [...bundled, 'chalk']) expect(notices).toContain(`\n${name} ${devDependencies[name]}`);
 });
 
+test.each(readdirSync(join(root, 'charts-examples')))('the built command renders the example %s', async (chart) => {
+  const rendered = await davit(['render', 'app', join(root, 'charts-examples', chart)]);
+  expect(rendered).toMatchObject({ code: 0, stdout: expect.stringContaining('kind: Service') });
+});
+
 /** The modules of Node's own that the command loads. */
 async function builtinsLoadedBy(args) {
   const probe = scratch({ 'probe.cjs': "process.on('exit', () => console.error(process.moduleLoadList.join('\\n')))" });
