@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type Json, stringifyJson, writeJsonAsYaml } from '../index.ts';
 import { plain, print } from './terminal.ts';
 
@@ -12,6 +12,14 @@ const ELLIPSIS = '...';
 export function addOutputFlag(command: Command): Command {
   const option = new Option('-o, --output <format>', 'the form of the result');
   return command.addOption(option.choices(['table', 'json', 'yaml']).default('table'));
+}
+
+export function addColumnWidthFlag(command: Command, standard: number): Command {
+  const parse = (text: string): number => {
+    if (/^\d+$/.test(text)) return Number(text);
+    throw new InvalidArgumentError('It must be a whole number.');
+  };
+  return command.option('--max-col-width <width>', "cut the table's cells to this width; 0 does not", parse, standard);
 }
 
 /** As Helm prints tables: padded cells with a tab between them, so that `cut` and `awk` work. Cells are made harmless. */

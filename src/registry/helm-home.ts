@@ -1,14 +1,14 @@
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-type Home = 'CONFIG' | 'CACHE' | 'DATA';
+type Home = 'CONFIG' | 'CACHE';
 
 function platformHome(home: Home): string {
   if (process.platform === 'win32') return home === 'CACHE' ? tmpdir() : (process.env.APPDATA ?? homedir());
   const folders =
     process.platform === 'darwin'
-      ? { CONFIG: 'Library/Preferences', CACHE: 'Library/Caches', DATA: 'Library' }
-      : { CONFIG: '.config', CACHE: '.cache', DATA: '.local/share' };
+      ? { CONFIG: 'Library/Preferences', CACHE: 'Library/Caches' }
+      : { CONFIG: '.config', CACHE: '.cache' };
   return join(homedir(), folders[home]);
 }
 
@@ -30,10 +30,6 @@ export function registryConfigPath(): string {
 
 export function dockerConfigPath(): string {
   return join(process.env.DOCKER_CONFIG || join(homedir(), '.docker'), 'config.json');
-}
-
-export function startersPath(): string {
-  return join(helmHome('DATA'), 'starters');
 }
 
 export function defaultKeyringPath(): string {

@@ -1,0 +1,58 @@
+import type { DavitError } from '../../base/errors.ts';
+import { resourcesFrom, withoutRepeats } from '../../resource/from-documents.ts';
+import type { Resource } from '../../resource/resource.ts';
+import { kubeVersionOf } from '../context/capabilities.ts';
+import { readDocuments } from '../output/documents.ts';
+import { sortDocuments } from '../output/hooks.ts';
+import { type RenderedTemplates, renderTemplates } from '../render.ts';
+import type { Chart, RenderedDocument, RenderInput } from '../types.ts';
+import { finding, findingFrom, type LintFinding } from './findings.ts';
+import { lintObject } from './objects.ts';
+
+/** Renders the chart, and checks what comes out. */
+export async function lintOutput(chart: Chart, input: RenderInput): Promise<LintFinding[]> {
+  const target = { minor: Number(kubeVersionOf(input).minor), isChosen: Boolean(input.kubeVersion) };
+  let rendered: RenderedTemplates;
+  try {
+    rendered = await renderTemplates(chart, input);
+  } catch (error) {
+    return [findingFrom(error, 'templates/')];
+  }
+  // These are about the values at hand, which a chart may leave to its users.
+  const findings = rendered.warnings.map((message) => finding('info', '', message));
+  const onWarning = (message: string): void => void findings.push(finding('warning', '', message));
+
+  const { manifests, hooks } = sortDocuments(documentsOf(rendered, findings), onWarning);
+  const read = (document: RenderedDocument, role: 'object' | 'hook'): Resource[] => {
+    const faults: DavitError[] = [];
+    const onFault = (fault: DavitError): void => void faults.push(fault);
+    const resources = resourcesFrom([document], { role, namespace: input.release.namespace, onFault, onWarning });
+    // An object's name may come from a value that is required, and so is empty here.
+    const severity = resources.length > 0 ? 'error' : 'warning';
+    findings.push(...faults.map((fault) => findingFrom(fault, document.source, severity)));
+    findings.push(...resources.flatMap((resource) => lintObject(resource, target)));
+    return resources;
+  };
+  for (const hook of hooks) read(hook, 'hook');
+  const objects = manifests.flatMap((document) => read(document, 'object')).filter(({ role }) => role === 'object');
+  withoutRepeats(objects, { onWarning, onFault: (fault) => findings.push(findingFrom(fault, 'templates/')) });
+  return findings;
+}
+
+/** Reads file by file, so that one that is broken hides nothing in the others. */
+function documentsOf({ files, trace }: RenderedTemplates, findings: LintFinding[]): RenderedDocument[] {
+  const sources = [...files.keys()].filter((source) => !/NOTES\.txt(?:\.eta)?$/.test(source)).sort();
+  return sources.flatMap((source) => {
+    const text = files.get(source) ?? '';
+    const firstLine = text.slice(text.lastIndexOf('\n', text.search(/\S/)) + 1);
+    if (text.trim() && /^[ \t]/.test(firstLine) && !source.includes('/charts/')) {
+      findings.push(finding('warning', source, 'the output starts with an indented line', 'trim it with {{- or -}}'));
+    }
+    try {
+      return readDocuments(new Map([[source, text]]), trace);
+    } catch (error) {
+      findings.push(findingFrom(error, source));
+      return [];
+    }
+  });
+}

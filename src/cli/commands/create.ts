@@ -1,0 +1,14 @@
+import type { Command } from 'commander';
+import { type CreateOptions, createChart } from '../../index.ts';
+import { withExamples } from '../command.ts';
+import { plain, print } from '../terminal.ts';
+
+export function define(command: Command): void {
+  withExamples(command, 'davit create charts/web', 'davit create web --eta')
+    .argument('<folder>', 'a new or empty folder, which gives the chart its name')
+    .option('--eta', 'write Eta (JavaScript) templates instead of Go templates')
+    .action((folder: string, flags: CreateOptions) => {
+      createChart(folder, flags);
+      print(`Created ${plain(folder)}`);
+    });
+}
