@@ -133,16 +133,19 @@ function startHttp2(session: Session, { method, path, headers, body }: Outgoing)
   const { http2 } = session;
   const { NGHTTP2_CANCEL, NGHTTP2_NO_ERROR } = (require('node:http2') as typeof import('node:http2')).constants;
   const stream = http2.request({ ':method': method, ':path': path, ...headers }, { endStream: body === undefined });
+  let responded = false;
   if (session.streams++ === 0) http2.ref();
   const reply = new Promise<Incoming>((resolve, reject) => {
     stream
-      .on('response', (received) => resolve({ status: received[':status'] ?? 0, headers: received, body: stream }))
+      .on('response', (received) => {
+        responded = true;
+        resolve({ status: received[':status'] ?? 0, headers: received, body: stream });
+      })
       .on('error', reject)
       .on('close', () => {
         if (--session.streams === 0) http2.unref();
-        if (!stream.readableEnded) reject(new Error('the connection was closed'));
-      })
-      .on('end', () => stream.readableDidRead || reject(new Error('the connection was closed')));
+        if (!responded) reject(new Error('the connection was closed'));
+      });
   });
   if (body !== undefined) stream.end(body);
   return {

@@ -9,6 +9,7 @@ import type { Target } from './target.ts';
 import type { TlsSettings } from './tls-settings.ts';
 
 const TOKEN_FILE_LIFE_MS = 60_000;
+const FAILURE_LIFE_MS = 1000;
 
 /** `refused` says that the server turned the last credential down, so that a stored copy of it will not do. */
 export type CredentialSource = (refused: boolean) => Promise<Credential>;
@@ -26,15 +27,7 @@ export class Login {
 
   credential(): Promise<Credential> {
     if (this.#current && Date.now() < (this.#current.expires ?? Infinity)) return Promise.resolve(this.#current);
-    this.#pending ??= this.#source(this.#refused).then((credential) => {
-      // One that arrives expired, as with a wrong clock, would otherwise be fetched anew for every request.
-      const expires = (credential.expires ?? Infinity) > Date.now() ? credential.expires : undefined;
-      this.#current = { ...credential, expires };
-      this.#refused = false;
-      // A failure stays pending, so that a login that failed does not prompt again for each request.
-      this.#pending = undefined;
-      return this.#current;
-    });
+    this.#pending ??= this.#fetch();
     return this.#pending;
   }
 
@@ -42,6 +35,22 @@ export class Login {
     if (credential !== this.#current) return;
     this.#current = undefined;
     this.#refused = true;
+  }
+
+  async #fetch(): Promise<Credential> {
+    const credential = await this.#source(this.#refused).catch((error: unknown) => {
+      // The requests in the queue share this failure, so that each does not prompt anew.
+      setTimeout(() => {
+        this.#pending = undefined;
+      }, FAILURE_LIFE_MS).unref();
+      throw error;
+    });
+    // One that arrives expired, as with a wrong clock, would otherwise be fetched anew for every request.
+    const expires = (credential.expires ?? Infinity) > Date.now() ? credential.expires : undefined;
+    this.#current = { ...credential, expires };
+    this.#refused = false;
+    this.#pending = undefined;
+    return this.#current;
   }
 }
 

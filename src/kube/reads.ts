@@ -3,7 +3,7 @@ import { digObjects, digString, type JsonObject } from '../base/json.ts';
 import type { KubeObject, ObjectRef } from '../base/object.ts';
 import type { Endpoint } from './builtin-kinds.ts';
 import type { Catalog, Kind } from './catalog.ts';
-import { PAGE_SIZE } from './limits.ts';
+import { METADATA_PAGE_SIZE, PAGE_SIZE } from './limits.ts';
 import { acceptHeader, isAddressable, resourcePath } from './paths.ts';
 import { type Answer, objectOf, type Transport } from './transport.ts';
 import type { CallOptions, Collection } from './types.ts';
@@ -49,7 +49,7 @@ export async function listObjects(
   { signal, urgent, metadataOnly, limit = Infinity }: CallOptions & { limit?: number },
 ): Promise<Listing> {
   let objects: KubeObject[] = [];
-  let pageSize = PAGE_SIZE;
+  let pageSize = metadataOnly ? METADATA_PAGE_SIZE : PAGE_SIZE;
   let token: string | undefined;
   for (;;) {
     const wanted = Math.min(pageSize, limit - objects.length);

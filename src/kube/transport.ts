@@ -22,7 +22,7 @@ import { type Fault, type Reply, Wire, type WireRequest } from './wire.ts';
 
 const FIRST_CONTACT = { tries: 6, ms: 20_000 };
 /** A server that has accepted the login may still answer 401 while its authenticator is down. */
-const LOGIN_TRIES = { first: 2, later: 5 };
+const LOGIN_TRIES = { first: 2, later: 8 };
 /** The server itself gives up on a request after a minute. */
 const LONGEST_STALL_MS = 65_000;
 const WARN_AFTER_MS = 5000;

@@ -158,6 +158,7 @@ export interface Cluster {
     onEvent: (event: WatchEvent) => void,
     options: CallOptions & { signal: AbortSignal },
   ): Promise<void>;
+  /** With `follow`, resolves when the container ends or `signal` aborts. A cut stream goes on without repeating a line. */
   logs(pod: { namespace: string; name: string }, onLine: (line: string) => void, options?: LogOptions): Promise<void>;
   /** Those of the accesses that the user lacks, in as few requests as it takes. What cannot be told counts as allowed. */
   denied(accesses: readonly Access[], options?: CallOptions): Promise<Access[]>;

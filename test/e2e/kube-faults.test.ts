@@ -162,6 +162,20 @@ describe.concurrent('the transport', () => {
     context.expect((await stuck).map(({ reason }) => reason)).toEqual(['enough', 'enough']);
   });
 
+  test('takes a cut log up again without repeating a line', async (context) => {
+    const { proxy, client } = await through(context);
+    const pod = { apiVersion: 'v1', kind: 'Pod', namespace, name: 'logger' };
+    const spec = { restartPolicy: 'Never', containers: [{ name: 'app', image: 'app' }] };
+    await cluster.create({ apiVersion: 'v1', kind: 'Pod', metadata: { namespace, name: pod.name }, spec });
+    await eventually(async () => (await cluster.get(pod)).status.phase === 'Succeeded');
+    const [whole, resumed] = [[], []];
+    await cluster.logs(pod, (line) => whole.push(line));
+    proxy.inject('cut');
+    await client.logs(pod, (line) => resumed.push(line));
+    context.expect(whole).toHaveLength(2);
+    context.expect(resumed).toEqual(whole);
+  });
+
   test('finds a dead connection under a watch', async (context) => {
     const { proxy, client } = await through(context, {}, { stallTimeout: 1500 });
     proxy.inject('blackhole', (request) => request.watch);

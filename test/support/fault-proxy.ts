@@ -49,11 +49,11 @@ const FAULTS = {
     await buffer((await forward()).body);
     answer(504, status(504, 'Timeout', 'request did not complete in time'));
   },
-  /** The reply, or a stream's first chunk, breaks off half way. */
+  /** The reply, or a stream's first chunk, breaks off before its end. */
   cut: async ({ forward, response, reset }) => {
     const { code, headers, body } = await forward();
     response.writeHead(code, headers);
-    body.once('data', (chunk) => response.write(chunk.subarray(0, chunk.length >> 1), reset));
+    body.once('data', (chunk) => response.write(chunk.subarray(0, -5), reset));
     body.once('end', () => setTimeout(reset, 10));
   },
   /** For `/apis`: the last group is reported as not answering. */
