@@ -5,9 +5,10 @@ import { renderChart } from '../chart/render.ts';
 import type { LoadedPatch } from '../chart/reshape/patch-file.ts';
 import { crdDocuments, reshape } from '../chart/reshape/reshape.ts';
 import { saltIn } from '../chart/reshape/versioned.ts';
-import type { Chart, LookupQuery, RenderedChart, RenderedHook, RenderingOptions } from '../chart/types.ts';
+import type { Chart, RenderedChart, RenderedHook, RenderingOptions } from '../chart/types.ts';
 import type { SuppliedValues } from '../chart/values/read.ts';
 import type { Discovery } from '../kube/types.ts';
+import { lookUp } from '../plan/lookup.ts';
 import { findOwner, reasonAgainstOwner, writtenWithOwner } from '../plan/owner.ts';
 import { contentsOf, storedChart } from '../release/contents.ts';
 import { lastSuccess, revisionsInEffect } from '../release/history.ts';
@@ -38,24 +39,6 @@ export interface Inputs {
   chart: Chart;
   supplied: SuppliedValues;
   patches: readonly LoadedPatch[];
-}
-
-async function lookUp(
-  { cluster }: Session,
-  { discovery, signal }: Ground,
-  query: LookupQuery,
-): Promise<JsonObject | undefined> {
-  const { apiVersion, kind, name } = query;
-  const type = discovery.find(apiVersion, kind);
-  const namespace = (type?.namespaced && query.namespace) || undefined;
-  if (!type || (name && type.namespaced && !namespace)) return undefined;
-  if (name) return cluster.get({ apiVersion, kind, namespace, name }, { signal });
-  return {
-    apiVersion,
-    kind: `${kind}List`,
-    metadata: {},
-    items: await cluster.list({ apiVersion, kind, namespace }, { signal }),
-  };
 }
 
 /** Helm installs `crds/` before it renders, so templates that ask for those kinds find them. */
@@ -137,7 +120,7 @@ export async function renderDraft(
         kubeVersion: discovery.serverVersion,
         apiVersions: discovery.apiVersions,
         extraApiVersions: apiVersionsToCome(discovery, coming),
-        lookup: (query) => lookUp(session, ground, query),
+        lookup: (query) => lookUp(session.cluster, discovery, query, { upcoming, signal }),
         ...{ skipSchemaValidation, subchartNotes, postRenderer, signal },
       });
       return reshape(rendered, { namespace: session.release.namespace, patches: inputs.patches, salt: salt() });

@@ -4,7 +4,7 @@ import { describeRef, type KubeObject } from '../base/object.ts';
 import { type Cluster, isKubeError, type KubeError } from '../kube/types.ts';
 import { isWithdrawal } from '../plan/injection.ts';
 import { hasReadiness } from '../plan/order.ts';
-import { describeRefusal, isMissingRight, isUnreachableWebhook } from '../plan/refusals.ts';
+import { describeRefusal, isMissingRight, isUnreachableWebhook, mayBeForNulls } from '../plan/refusals.ts';
 import type { Task } from '../plan/task.ts';
 import { dependsOnLive, guarded, managerOf, objectToSend, patchTo, type WriteSpec } from '../plan/write-spec.ts';
 import { isClientSideEntry } from '../resource/managed-fields.ts';
@@ -102,6 +102,11 @@ export async function writeObject(run: Run, task: Task): Promise<KubeObject | un
       return written;
     } catch (error) {
       if (!isKubeError(error)) throw error;
+      // No dry run could find this out if the object's CRD was still to come.
+      if (mayBeForNulls(task.spec, error)) {
+        task.spec = { ...task.spec, dropsNulls: true };
+        continue;
+      }
       const details = describeRefusal(error, task.resource, run.work.redact);
       if (performance.now() - startedAt >= patienceFor(task, error, run.timeoutMs)) {
         const code = isMissingRight(error) ? 'forbidden' : 'rejected';

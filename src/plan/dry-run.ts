@@ -3,10 +3,9 @@ import type { KubeObject } from '../base/object.ts';
 import { type Cluster, isKubeError, type KubeError } from '../kube/types.ts';
 import { withoutDuplicateKeys } from '../resource/duplicate-keys.ts';
 import { contentOf } from '../resource/field-diff.ts';
-import { isCustom } from '../resource/resource.ts';
 import { mergeThreeWay } from '../resource/three-way.ts';
 import type { Observation } from './decide.ts';
-import { immutableFields, isInvalid } from './refusals.ts';
+import { immutableFields, isInvalid, mayBeForNulls } from './refusals.ts';
 import { managerOf, objectToSend, patchTo, type WriteSpec } from './write-spec.ts';
 
 /** What the server said of a write. */
@@ -49,7 +48,7 @@ export class DryRunner {
       isApplied ? this.#cluster.apply(planned, options) : this.#cluster.create(planned, options),
     );
     if (!isKubeError(result)) return { seen: { state: 'absent' }, spec, planned };
-    if (this.#mayBeNulls(spec, result)) return this.creation({ ...spec, dropsNulls: true });
+    if (mayBeForNulls(spec, result)) return this.creation({ ...spec, dropsNulls: true });
     return { seen: { state: 'absent' }, spec, planned, refusal: result };
   }
 
@@ -79,8 +78,7 @@ export class DryRunner {
 
     let spec = !isInjection && (beyondApply || given.resource.needsClientMerge) ? mergeSpec : given;
     let result = await (spec === mergeSpec ? tryMerge() : attempt(this.#cluster.apply(wanted, options)));
-    if (isKubeError(result) && this.#mayBeNulls(given, result))
-      return this.update({ ...given, dropsNulls: true }, live);
+    if (isKubeError(result) && mayBeForNulls(given, result)) return this.update({ ...given, dropsNulls: true }, live);
     // A default or someone's field that the change rules out, such as rollingUpdate beside Recreate, fails an apply.
     if (
       isKubeError(result, 422) &&
@@ -108,9 +106,5 @@ export class DryRunner {
   async #create(object: KubeObject): Promise<KubeError | undefined> {
     const result = await attempt(this.#cluster.create(object, { ...this.#options, metadataOnly: true }));
     return isKubeError(result) && result.reason !== 'AlreadyExists' ? result : undefined;
-  }
-
-  #mayBeNulls({ resource, dropsNulls }: WriteSpec, refusal: KubeError): boolean {
-    return !dropsNulls && isCustom(resource.ref) && isInvalid(refusal) && /"null"|<nil>/.test(refusal.message);
   }
 }

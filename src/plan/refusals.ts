@@ -3,7 +3,8 @@ import type { KubeObject } from '../base/object.ts';
 import type { KubeError } from '../kube/types.ts';
 import { contentOf, describeChange, diffFields } from '../resource/field-diff.ts';
 import { MASK, type Redact } from '../resource/redact.ts';
-import { isKind, type Resource } from '../resource/resource.ts';
+import { isCustom, isKind, type Resource } from '../resource/resource.ts';
+import type { WriteSpec } from './write-spec.ts';
 
 // The wordings of Kubernetes' own validation, and the customary one in a CRD's rules.
 const IMMUTABLE =
@@ -28,6 +29,11 @@ export function isMissingRight(error: KubeError): boolean {
 export function isInvalid(error: KubeError): boolean {
   const isSchemaFault = /failed to create typed patch object/.test(error.message);
   return ([400, 413, 422].includes(error.status) || isSchemaFault) && !isAdmissionDenial(error);
+}
+
+/** Whether the write is worth another try without the object's nulls. */
+export function mayBeForNulls({ resource, dropsNulls }: WriteSpec, error: KubeError): boolean {
+  return !dropsNulls && isCustom(resource.ref) && isInvalid(error) && /"null"|<nil>/.test(error.message);
 }
 
 /** The fields that the refusal calls immutable, narrowed to those that change; none for any other refusal. */

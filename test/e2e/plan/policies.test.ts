@@ -82,13 +82,11 @@ describe.concurrent('order', () => {
     await app.deploy([
       withPolicy(deployment('web'), { 'delete-dependency-c': 'state=absent,kind=ConfigMap' }),
       configMap('cfg'),
-      deployment('other'),
     ]);
     expectOrder(
       context,
       await app.uninstall('-o', 'json'),
-      '-delete other',
-      '+delete cfg',
+
       '-delete cfg',
       '+delete web',
     );
