@@ -3,7 +3,7 @@ import { positionAt, type Source, tooDeep, yamlError } from './errors.ts';
 import { MAX_DEPTH } from './limits.ts';
 import type { Tree } from './nodes.ts';
 import { fillEmptyItems, type LoaderState, Recorder } from './recorder.ts';
-import { explain } from './syntax-problems.ts';
+import { explainAt } from './syntax-problems.ts';
 
 let untypedSchema: Schema | undefined;
 
@@ -31,7 +31,7 @@ export function parseTree(given: Source, count: number = Infinity): Tree {
     if (error instanceof yaml.YAMLException) {
       const offset = error.mark.position;
       if (error.reason.includes('maxDepth')) throw tooDeep(positionAt(source, offset));
-      throw yamlError(source, offset, explain(error.reason, source.text.charAt(offset)));
+      throw yamlError(source, offset, explainAt(error.reason, source.text, offset));
     }
     if (error !== recorder) throw error;
   }

@@ -38,6 +38,13 @@ const ROWS: readonly Row[] = [
   [/directive/, 'a %directive is malformed', 'found unknown directive name', 'quote a value that starts with %'],
 ];
 
+/** What pasting and merging leave in a file, and the eye misses. */
+const LEFTOVERS: readonly (readonly [pattern: RegExp, message: string, hint: string])[] = [
+  [/^(?:<{7}|={7}|>{7})(?: |$)/m, 'the file has a merge conflict marker', 'resolve the conflict'],
+  [/^```/m, 'the file has a Markdown code fence', 'remove the lines with ```'],
+  [/^[ -]*\xa0|:\xa0/m, 'a no-break space (U+00A0) stands for a space', 'replace it with an ordinary space'],
+];
+
 export function syntaxProblem(message: string, helm: string, hint: string = INDENT): Problem {
   // go-yaml's parser, unlike its scanner, counts lines from 0.
   const line = /^did not find expected (?:key|node|')/.test(helm) ? '{n-1}' : '{n}';
@@ -63,4 +70,13 @@ export function explain(reason: string, found: string): Problem {
     return syntaxProblem('a value starts with a reserved character', 'found character that cannot start any token');
   }
   return syntaxProblem('a key was expected here', 'did not find expected key');
+}
+
+/** As `explain`, but names a leftover if one is on the line of `offset`, or on the line before. */
+export function explainAt(reason: string, text: string, offset: number): Problem {
+  const problem = explain(reason, text.charAt(offset));
+  const start = text.lastIndexOf('\n', text.lastIndexOf('\n', offset - 1) - 1) + 1;
+  const lines = text.slice(start).split('\n', 2).join('\n');
+  const leftover = LEFTOVERS.find(([pattern]) => pattern.test(lines));
+  return leftover ? { ...problem, message: leftover[1], hint: leftover[2] } : problem;
 }

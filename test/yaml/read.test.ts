@@ -112,6 +112,12 @@ test.each(['*hunter2', '!hunter2!x y', '!!int hunter2', '"hunter2', '{{hunter2}}
   },
 );
 
+test.each([
+  ['```yaml\na: 1\n```\n', 'code fence'],
+  ['a: 1\nb:\xa02\nc: 3\n', 'no-break space'],
+  ['a: 1\n<<<<<<< HEAD\nb: 1\n=======\nb: 2\n>>>>>>> other\n', 'merge conflict'],
+])('names what was left in %j', (text, cause) => expect(failure(text).message).toContain(cause));
+
 test('names UTF-16', () => {
   expect(failure(Buffer.from('a: 1', 'utf16le').toString()).message).toContain('UTF-16');
 });
