@@ -47,12 +47,14 @@ export class Recorder {
     if (/[|>]/.test(text.charAt(next)) && columnOf(text, next) === columnOf(text, key.start)) state.position = next;
   }
 
-  /** Whether Helm would stop reading. A block collection in the first column goes on until a marker. */
+  /** Whether Helm would stop reading: at a marker, a closing bracket, or a line less indented than the first. */
   isAtDocumentEnd(offset: number): boolean {
     const { kind, start } = this.documents.at(-1) as YamlNode;
     const next = this.skip(SPACE_AND_COMMENTS, offset);
     if (this.skip(/---|\.\.\./y, next) > next) return true;
-    return kind === 'scalar' || columnOf(this.source.text, start) > 0 || /[[{]/.test(this.source.text.charAt(start));
+    if (kind === 'scalar') return false;
+    const { text } = this.source;
+    return /[[{]/.test(text.charAt(start)) || columnOf(text, next) < columnOf(text, start);
   }
 
   close(state: LoaderState): void {

@@ -62,6 +62,9 @@ const MISTAKES = [
   ['a: \x01', 'yaml: control characters are not allowed'],
   ['a: {{b}}'],
   ['~: 1'],
+  ['@a: 1'],
+  ['text\na: 1'],
+  ['  a: 1\n  ]'],
   ['a: &b c: d'],
   ['a: "b\n"c": d'],
 ];
