@@ -26,8 +26,8 @@ export async function loadEta(): Promise<(go: TemplateSet, usage?: ValueUsage) =
     initial: INITIAL_MEMORY_MIB * PAGES_PER_MIB,
     maximum: MAX_ETA_MEMORY_MIB * PAGES_PER_MIB,
   });
-  const wasmBinary = new Uint8Array(wasm).buffer;
-  const sandbox = new Sandbox(await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmBinary, wasmMemory })));
+  const options = { wasmBinary: new Uint8Array(wasm).buffer, wasmMemory };
+  const sandbox = new Sandbox(await newQuickJSWASMModuleFromVariant(newVariant(variant, options)));
   return (go, usage) => new EtaTemplates(sandbox, go, usage);
 }
 

@@ -30,7 +30,7 @@ glob: <%= Object.keys(it.Files.Glob('conf/*')) %>
 config: { <%= it.Files.Glob('conf/*').AsConfig() %> }
 batch: <%= it.Capabilities.APIVersions.Has('batch/v1') %>
 minor: <%= it.Capabilities.KubeVersion.Minor %>
-chart: <%= JSON.parse(JSON.stringify(it.Chart)).name %>`,
+chart: <%= JSON.parse(JSON.stringify(it.Chart)).Name %>`,
   });
   const { stdout } = await davit(['render', 'r', chart, '--kube-version', '1.34.0']);
   expect(readJsonDocuments(stdout)).toEqual([
