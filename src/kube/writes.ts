@@ -121,9 +121,11 @@ export async function deleteObject(
   const { signal, urgent, uid, resourceVersion, dryRun, propagation = 'Background' } = options;
   const endpoint = await api.catalog.find(ref, signal);
   if (!endpoint || !isAddressable(ref.name)) return 'gone';
+  const place = { namespace: ref.namespace || api.namespace, name: ref.name };
   const reply = await api.transport.send({
     method: 'DELETE',
-    path: resourcePath(endpoint, { namespace: ref.namespace || api.namespace, name: ref.name }),
+    // The server obeys the body's `dryRun`; the one in the URL is what an audit log shows.
+    path: resourcePath(endpoint, place, { dryRun: dryRun ? 'All' : undefined }),
     headers: { accept: acceptHeader(true), 'content-type': 'application/json' },
     body: stringifyJson({
       propagationPolicy: propagation,

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { refOf } from '../../src/base/object.ts';
 import { BUILTIN_KINDS, builtinEndpoint } from '../../src/kube/builtin-kinds.ts';
 import { connect } from '../../src/kube/connect.ts';
-import { cluster, eventually, freshNamespace, uniqueName } from '../support/cluster.ts';
+import { auditedRequests, cluster, eventually, freshNamespace, uniqueName } from '../support/cluster.ts';
 
 const namespace = await freshNamespace('objects');
 const manager = { fieldManager: 'test' };
@@ -63,6 +63,13 @@ test('metadata alone keeps its kind, and needs no discovery', async () => {
   }
   client.close();
   await watching;
+});
+
+test('a dry-run delete keeps the object, and is audited as no write', async () => {
+  const object = await cluster.create(configMap('kept'));
+  await cluster.delete(refOf(object), { dryRun: true });
+  expect(await cluster.get(refOf(object))).toEqual(object);
+  expect(await auditedRequests({ namespace, name: 'kept', verb: 'delete' })).toMatchObject([{ write: false }]);
 });
 
 test('a 500 that is a verdict is not tried again', async () => {
