@@ -32,7 +32,7 @@ export function rawClient({ clusters: [{ cluster }], users: [{ user }] }) {
       );
     },
     isEmpty: async (collection) => JSON.parse(await send('GET', `${collection}?limit=1`)).items.length === 0,
-    deleteAll: (collection) => send('DELETE', collection),
+    deleteAll: (collection) => send('DELETE', `${collection}?propagationPolicy=Background`),
     close: () => session.close(),
   };
 }

@@ -15,6 +15,7 @@ export const LINKS = [
 const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 /** Lets the controllers finish what a command set off, and the audit log catch up, before the next is timed. */
 const PAUSE_MS = 300;
+const SETTLE_TIMEOUT_MS = 120_000;
 
 /** One sandbox, and the ways to reach it. */
 export async function startTestBed(env) {
@@ -58,11 +59,16 @@ export async function startTestBed(env) {
       return name;
     },
 
-    /** Removes the CRDs that an uninstall keeps, so that every install is a first one, and waits for the pods to go. */
+    /** Removes what an uninstall keeps, so that every install is a first one, and waits for the pods to go. */
     async settle(namespace) {
       await admin.deleteAll(CRDS);
+      await admin.deleteAll(`/apis/batch/v1/namespaces/${namespace}/jobs`);
+      const deadline = Date.now() + SETTLE_TIMEOUT_MS;
       for (const collection of [CRDS, `/api/v1/namespaces/${namespace}/pods`]) {
-        while (!(await admin.isEmpty(collection))) await sleep(100);
+        while (!(await admin.isEmpty(collection))) {
+          if (Date.now() > deadline) throw new Error(`${collection} is not empty after the uninstall`);
+          await sleep(100);
+        }
       }
       await sleep(PAUSE_MS);
     },
