@@ -1,14 +1,19 @@
 import { DavitError } from '../base/errors.ts';
-import { loadChart } from '../chart/load.ts';
 import { printDocuments, showOnly } from '../chart/output/print.ts';
 import { writeDocuments } from '../chart/output/write-files.ts';
 import { renderChart } from '../chart/render.ts';
 import type { RenderedChart, RenderInput, RenderingOptions, ValuesInput } from '../chart/types.ts';
 import { readValues } from '../chart/values/read.ts';
+import { resolveChart } from '../registry/resolve.ts';
+import type { ChartSourceOptions } from '../registry/types.ts';
 import { createRedactor, redactError } from '../resource/redact.ts';
 
-export interface RenderOptions extends ValuesInput, RenderingOptions, Pick<RenderInput, 'onInvalidOutput' | 'signal'> {
-  /** A chart's folder or archive. */
+export interface RenderOptions
+  extends ValuesInput,
+    RenderingOptions,
+    ChartSourceOptions,
+    Pick<RenderInput, 'onInvalidOutput'> {
+  /** A folder, an archive, `repository/name`, a URL or `oci://`. */
   chart: string;
   /** The release's name. Default: `release-name`. */
   release?: string;
@@ -42,7 +47,7 @@ export async function render(options: RenderOptions): Promise<RenderResult> {
   if (outputDir && patterns.length > 0) {
     throw new DavitError('usage', '--show-only cannot be combined with --output-dir', { hint: 'drop one of them' });
   }
-  const chart = await loadChart(options.chart);
+  const chart = await resolveChart(options.chart, options);
   const { values, secrets } = await readValues(options);
   const rendered = await renderChart(chart, {
     ...options,

@@ -13,7 +13,9 @@ export type Tracer = (source: string) => Trace;
 /** Splits and parses the output of templates, in the order of their paths. */
 export function readDocuments(files: ReadonlyMap<string, string>, trace?: Tracer): RenderedDocument[] {
   return [...files.keys()].sort(compareStrings).flatMap((source) =>
-    splitManifests(files.get(source) ?? '').map(({ text, line }) => {
+    splitManifests(files.get(source) ?? '').map(({ text: whole, line }) => {
+      // A document that ends in a `|+` scalar comes with its last line break, which joining adds again.
+      const text = whole.endsWith('\n') && !files.get(source)?.endsWith(whole) ? whole.slice(0, -1) : whole;
       try {
         const object = parseDocument(source, text);
         if (object) checkHead(object, source, text);

@@ -90,7 +90,8 @@ function importValues(unfilled: Chart, warn: Warn): Chart {
     const imports = importsOf(dependency);
     for (const { child, parent } of imports) {
       const table = valueAt(defaults, `${dependency.name}.${child}`);
-      if (isTable(table)) fillFrom(imported, nestUnder(parent, table));
+      // As in Helm, a later import to the same place also lands in this table, unless it is empty.
+      if (isTable(table)) fillFrom(imported, nestUnder(parent, table.size > 0 ? table : new Map()));
       else warn(`${chart.metadata.name} imports ${child} from ${dependency.name}, which has no map of that name`);
     }
     return imports.length > 0 ? { ...dependency, 'import-values': imports } : dependency;

@@ -2,6 +2,7 @@ import type { Value, ValueMap } from '../../base/value.ts';
 import type { ValueUsage } from '../../template/value-usage.ts';
 import { chartsIn, type PlacedChart, sectionOf } from '../tree.ts';
 import type { Chart } from '../types.ts';
+import { indexMentions } from './mentions.ts';
 import { isTable } from './merge.ts';
 import { nearestKey } from './nearest-key.ts';
 
@@ -12,72 +13,53 @@ const ANCHOR_HOLDER = /^(?:[._]|x-)/;
 /** A supplied key that the chart does not seem to know. */
 export interface Suspect {
   path: readonly string[];
-  /** The keys that are declared beside it. */
-  declared: readonly string[];
+  /** How many of the first keys are names of subcharts. */
+  chartDepth: number;
+  /** The maps of defaults that it would belong in. */
+  layers: readonly ValueMap[];
 }
 
 /**
  * The supplied keys that no default declares and no template, schema or condition mentions. A template may read a key
  * only under other values, which is why its text counts and not just this run. `chart` has been through
- * `applyDependencies`; `listed` is the chart as it was loaded.
+ * `applyDependencies`, and `loaded` has not.
  */
-export function findSuspects(listed: Chart, chart: Chart, supplied: ValueMap): Suspect[] {
-  const suspects: Suspect[] = [];
-  function visit(
-    given: ValueMap,
-    layers: readonly ValueMap[],
-    path: readonly string[],
-    owner: Chart | undefined,
-  ): void {
-    given.forEach((value, key) => {
-      const subchart = owner?.subcharts.find(({ metadata }) => metadata.name === key);
-      const defaults = [subchart?.values, ...layers.map((layer) => layer.get(key))].filter(
-        (found) => found !== undefined,
-      );
-      // A default with no keys, such as `annotations: {}`, invites any.
-      const tables = defaults.filter(isTable).filter(({ size }) => size > 0);
-      if (owner && (key === 'global' || key === 'tags' || (!subchart && names.has(key)))) return;
-      if (defaults.length === 0 && value !== null && !ANCHOR_HOLDER.test(key)) {
-        suspects.push({ path: [...path, key], declared: layers.flatMap((layer) => [...layer.keys()]) });
-      } else if (isTable(value) && tables.length > 0) {
-        visit(value, tables, [...path, key], subchart);
-      }
-    });
-  }
-  const dependencies = chartsIn(listed).flatMap(({ chart: { metadata } }) => metadata.dependencies ?? []);
-  const names = new Set(dependencies.map(({ name, alias = name }) => alias));
-  visit(supplied, [chart.values], [], chart);
-  if (suspects.length === 0) return suspects;
+export function findSuspects(loaded: Chart, chart: Chart, supplied: ValueMap): Suspect[] {
+  const dependencies = chartsIn(loaded).flatMap((placed) => placed.chart.metadata.dependencies ?? []);
+  const exempt = new Set(['global', 'tags', ...dependencies.map(({ name, alias = name }) => alias)]);
+  const undeclared = findUndeclared(supplied, { path: [], chartDepth: 0, layers: [chart.values] }, chart, exempt);
+  if (undeclared.length === 0) return [];
 
   const conditions = dependencies
     .flatMap(({ condition = '' }) => condition.split(','))
-    .map((path) => ` .Values.${path.trim()}`);
-  const text = [...conditions, ...chartsIn(chart).flatMap(textsOf)].join('\n');
-  const mentions = indexMentions(text);
-  return suspects.filter(({ path }) => !(mentions.get(path.at(-1) ?? '') ?? []).some((chain) => canReach(chain, path)));
+    .map((path) => `.${path.trim()}`);
+  const sources = chartsIn(chart).flatMap(({ chart: { templates, schema } }) => [
+    schema,
+    ...templates.map(({ data }) => data),
+  ]);
+  const isMentioned = indexMentions([...conditions, ...sources.map((data) => data?.toString('latin1'))].join('\n'));
+  return undeclared.filter(({ path, chartDepth }) => !isMentioned(path, chartDepth));
 }
 
-function textsOf({ chart }: PlacedChart): string[] {
-  return [...chart.templates.map(({ data }) => data.toString('latin1')), chart.schema?.toString('latin1') ?? ''];
-}
-
-/** For each key, the field chains such as `.Values.image.tag` that end in it. A quoted word is a chain of one. */
-function indexMentions(text: string): Map<string, string[][]> {
-  const mentions = new Map<string, string[][]>();
-  for (const mention of new Set(text.match(/(?:\.\w+)+|"[\w./-]+"/g))) {
-    const chain = mention.replaceAll('"', '').split('.').filter(Boolean);
-    for (const [index, key] of chain.entries()) {
-      if (!mentions.has(key)) mentions.set(key, []);
-      mentions.get(key)?.push(chain.slice(0, index + 1));
-    }
-  }
-  return mentions;
-}
-
-/** Whether the chain is the end of the path, so that it reads it from some dot or variable. */
-function canReach(chain: readonly string[], path: readonly string[]): boolean {
-  const keys = chain.slice(chain.lastIndexOf('Values') + 1);
-  return keys.length <= path.length && keys.every((key, index) => key === path[path.length - keys.length + index]);
+/** `exempt` holds keys at the top of a chart's values that are for other charts, which may be disabled or elsewhere. */
+function findUndeclared(given: ValueMap, place: Suspect, owner: Chart, exempt: ReadonlySet<string>): Suspect[] {
+  const atTop = place.path.length === place.chartDepth;
+  return [...given].flatMap(([key, value]) => {
+    const subchart = atTop ? owner.subcharts.find(({ metadata }) => metadata.name === key) : undefined;
+    if (value === null || ANCHOR_HOLDER.test(key) || (atTop && !subchart && exempt.has(key))) return [];
+    const path = [...place.path, key];
+    const defaults = [subchart?.values, ...place.layers.map((layer) => layer.get(key))];
+    if (defaults.every((found) => found === undefined)) return [{ ...place, path }];
+    // A default with no keys, such as `annotations: {}`, invites any.
+    const layers = defaults.filter(isTable).filter(({ size }) => size > 0);
+    if (!isTable(value) || layers.length === 0) return [];
+    return findUndeclared(
+      value,
+      { path, layers, chartDepth: subchart ? path.length : place.chartDepth },
+      subchart ?? owner,
+      exempt,
+    );
+  });
 }
 
 /** Warnings for the suspects that the templates, run on `values`, did not read either. */
@@ -94,7 +76,8 @@ export function describeUnused(
         usage.wasUsed(sectionOf(values, keys), path.slice(keys.length)),
     );
   const unused = suspects.filter(({ path }) => !wasUsed(path));
-  const warnings = unused.slice(0, MAX_WARNINGS).map(({ path, declared }) => {
+  const warnings = unused.slice(0, MAX_WARNINGS).map(({ path, layers }) => {
+    const declared = layers.flatMap((layer) => [...layer.keys()]);
     const nearest = nearestKey(path.at(-1) ?? '', declared);
     const meant = nearest === undefined ? findElsewhere(path, charts) : [...path.slice(0, -1), nearest];
     const advice = meant ? `; did you mean ${formatPath(meant)}?` : '';

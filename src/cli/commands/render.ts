@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Command } from 'commander';
 import { joinManifests, render, resolveNamespace } from '../../index.ts';
 import { collect, withExamples } from '../command.ts';
+import { addChartFlags, type ChartFlags, chartSourceFrom } from '../flags/chart.ts';
 import {
   addRenderingFlags,
   addValuesFlags,
@@ -13,7 +14,7 @@ import {
 } from '../flags/values.ts';
 import { plain, print, warn } from '../terminal.ts';
 
-interface Flags extends ValuesFlags, RenderingFlags {
+interface Flags extends ValuesFlags, RenderingFlags, ChartFlags {
   namespace?: string;
   kubeconfig?: string;
   kubeContext?: string;
@@ -33,7 +34,7 @@ export function define(command: Command): void {
   command
     .usage('[options] [name] <chart>')
     .argument('<name>', 'the name of the release; "release-name" if only a chart is given')
-    .argument('[chart]', "a chart's folder or .tgz")
+    .argument('[chart]', 'a folder, a .tgz, repository/name, a URL or oci://')
     .option('-n, --namespace <name>', "the release's namespace (default: the context's)")
     .option('--kubeconfig <file>', 'the kubeconfig to take the default namespace from')
     .option('--kube-context <name>', 'the context to take the default namespace from');
@@ -47,8 +48,8 @@ export function define(command: Command): void {
     .option('-s, --show-only <template>', 'print only this template, such as templates/service.yaml', collect)
     .option('--output-dir <folder>', 'write a file for each template instead of printing')
     .option('--release-name', "with --output-dir, add a folder with the release's name")
-    .option('--debug', 'print the output also when it is not valid YAML')
-    .action(run);
+    .option('--debug', 'print the output also when it is not valid YAML');
+  addChartFlags(command).action(run);
   withExamples(
     command,
     'davit render web ./charts/web -f production.yaml --set image.tag=v2',
@@ -61,6 +62,7 @@ async function run(first: string, second: string | undefined, flags: Flags): Pro
   const { output, written, warnings } = await render({
     ...valuesFrom(flags),
     ...renderingFrom(flags),
+    ...chartSourceFrom(flags),
     release,
     chart,
     namespace: resolveNamespace({

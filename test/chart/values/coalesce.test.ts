@@ -140,7 +140,12 @@ describe.skipIf(!helm4)('against Helm', () => {
         ...(alias && { alias: fc.constant(alias) }),
         condition: fc.constantFrom(`${alias ?? name}.on`, `on,${alias ?? name}.on`, 'global.a'),
         tags: fc.subarray(['t', 'u']),
-        'import-values': fc.subarray(['e', { child: 'exports.e', parent: 'c.d' }, { child: 'b', parent: 'i' }]),
+        'import-values': fc.constantFrom(
+          [],
+          ['e'],
+          [{ child: 'exports.e', parent: 'i.d' }],
+          ['e', { child: 'b', parent: `from.${alias ?? name}` }],
+        ),
       },
       { requiredKeys: ['name', 'version', ...(alias ? ['alias'] : [])] },
     );

@@ -22,7 +22,7 @@ test.for([
   [{ set: [String.raw`a\.b=x\,y`, String.raw`c=C:\dir\x`] }, { 'a.b': 'x,y', c: 'C:dirx' }],
   [{ set: ['a[0].b=1,a[0].c=2,m[1][0]=x'] }, { a: [{ b: 1, c: 2 }], m: [null, ['x']] }],
   [{ setString: ['a=1,b={true,2}'] }, { a: '1', b: ['true', '2'] }],
-  [{ setJson: ['a={"b":[1,"}"]}, c="x,y",d='] }, { a: { b: [1, '}'] }, c: 'x,y', d: null }],
+  [{ setJson: ['a={"b":[1,"}"]} ,c="x,y",d='] }, { a: { b: [1, '}'] }, c: 'x,y', d: null }],
   [{ values: [{ a: { b: 1 } }], setJson: [' {"a":{"c":2}}'] }, { a: { b: 1, c: 2 } }],
   [{ setLiteral: [String.raw`a.b=x,y=\z{}`] }, { a: { b: String.raw`x,y=\z{}` } }],
   [{ setString: ['a=str'], set: ['a=1'], setJson: ['a=2'] }, { a: 'str' }],
@@ -44,6 +44,7 @@ test('__proto__ and constructor are ordinary keys', async () => {
 test.for([
   [{ set: ['a'] }, 'a key has no value'],
   [{ set: ['a={x'] }, 'no closing }'],
+  [{ set: ['a[0=x'] }, 'an index must be a number'],
   [{ set: ['a[-1]=x'] }, 'an index must be a number'],
   [{ set: ['a[65537]=x'] }, 'from 0 to 65536'],
   [{ set: ['a[0]b=x'] }, 'must be followed by'],
@@ -106,6 +107,8 @@ describe.skipIf(!helm4)('against Helm', () => {
     });
     const numRuns = Number(process.env.DAVIT_TEST_RUNS ?? 150);
     for (const flags of fc.sample(command, { seed: 3, numRuns })) {
+      // Helm silently drops a key whose [ is never closed; that is an error here.
+      if (flags.some(([, text]) => /\[(?:\\]|[^\]])*$/.test(text))) continue;
       const started = helmTemplate([chart, ...flags.map(([name, text]) => `${name}=${text}`)]);
       const options = { chart, set: [], setString: [], setJson: [], setLiteral: [] };
       for (const [name, text] of flags) options[FLAGS[name]].push(text);

@@ -1,0 +1,108 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
+import { valueToJson } from '../../../src/base/value-json.ts';
+import { readValues } from '../../../src/chart/values/read.ts';
+import { chartYaml, failureOf, renderFiles } from '../support.ts';
+
+const DRAFT_7 = 'http://json-schema.org/draft-07/schema#';
+const check = (schema, values, options = {}) =>
+  renderFiles({ 'values.schema.json': JSON.stringify(schema) }, { values: [values], ...options });
+const faultsOf = (schema, values) =>
+  check(schema, values).then(
+    () => [],
+    (error) => (error.code === 'values' ? error.details : error),
+  );
+
+async function serve(files) {
+  const server = createServer(({ url }, response) =>
+    response.writeHead(url in files ? 200 : 404).end(JSON.stringify(files[url])),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+test('lists every fault by its key, without the values', async () => {
+  const schema = {
+    required: ['name'],
+    properties: { port: { type: ['integer', 'null'] }, 'a/b': { items: { enum: ['x'] } } },
+    additionalProperties: false,
+  };
+  const values = { port: 'hunter2', 'a/b': ['hunter2'], typo: 1 };
+  expect(await faultsOf(schema, values)).toEqual([
+    '(top level): does not have required property "name"',
+    'port: got string, want integer or null',
+    'a/b.0: does not match any of ["x"]',
+    'typo: is not allowed',
+  ]);
+  expect((await check(schema, values, { skipSchemaValidation: true })).manifests).toEqual([]);
+});
+
+test('checks the merged values of enabled subcharts only', async () => {
+  const files = {
+    'Chart.yaml': chartYaml('app', 'dependencies: [{name: s, version: 1.0.0, alias: db, condition: db.enabled}]'),
+    'charts/s/Chart.yaml': chartYaml('s'),
+    'charts/s/values.yaml': 'size: big',
+    'charts/s/values.schema.json': '{"properties": {"size": {"type": "integer"}}}',
+  };
+  expect((await failureOf(renderFiles(files))).details).toEqual(['db.size: got string, want integer']);
+  for (const set of ['db.size=9223372036854775807', 'db.enabled=false']) await renderFiles(files, { set: [set] });
+});
+
+test.for([
+  [undefined, 0],
+  ['http://json-schema.org/schema#', 0],
+  [DRAFT_7, 1],
+])('format is enforced only up to draft 7: %s', async ([$schema, count]) => {
+  expect(await faultsOf({ $schema, properties: { a: { format: 'email' } } }, { a: 'x' })).toHaveLength(count);
+});
+
+test.for([
+  [String.raw`^a\-b$`, 'a-b', 'ab'],
+  ['(?i)^on$', 'ON', 'off'],
+  ['^[[:alpha:]]+$', 'abc', 'a1'],
+])("reads Go's pattern %s", async ([pattern, good, bad]) => {
+  const schema = {
+    properties: { a: { pattern }, m: { patternProperties: { [pattern]: true }, additionalProperties: false } },
+  };
+  expect(await faultsOf(schema, { a: good, m: { [good]: 1 } })).toEqual([]);
+  expect(await faultsOf(schema, { a: bad, m: { [bad]: 1 } })).toHaveLength(2);
+});
+
+test('follows references within the schema and on the web', async () => {
+  const url = await serve({ '/a.json': { $defs: { port: { $ref: 'b.json' } } }, '/b.json': { type: 'integer' } });
+  const schema = {
+    properties: { a: { $ref: '#/$defs/a' }, b: { $ref: 'urn:x:y' } },
+    $defs: { a: { $ref: `${url}/a.json#/$defs/port` } },
+  };
+  expect(await faultsOf(schema, { a: 'x', b: 1 })).toEqual(['a: got string, want integer']);
+  expect((await failureOf(check({ $ref: `${url}/missing` }, {}))).message).toContain('the server answered 404');
+});
+
+test('a values file may be a URL, whose query stays out of errors', async () => {
+  const url = await serve({ '/v.json?token=hunter2': { a: 1 } });
+  expect(valueToJson((await readValues({ values: [`${url}/v.json?token=hunter2`] })).values)).toEqual({ a: 1 });
+  expect((await failureOf(readValues({ values: [`${url}/no?token=hunter2`] }))).message).toBe(
+    `cannot download ${url}/no: the server answered 404`,
+  );
+});
+
+test.for([
+  ['{', 'JSON'],
+  ['{"$ref": "#"}', 'in a circle'],
+  ['{"$ref": "#/nowhere"}', 'refers to #/nowhere'],
+  ['{"$ref": "file:///other.json"}', 'not in it or on the web'],
+])('explains the broken schema %s', async ([text, message]) => {
+  const error = await failureOf(renderFiles({ 'values.schema.json': text }));
+  expect(error).toMatchObject({
+    code: 'chart',
+    message: expect.stringContaining(message),
+    at: { file: 'app/values.schema.json' },
+  });
+});
+
+test('a pattern that would backtrack for ever is stopped', async () => {
+  const error = await failureOf(check({ properties: { a: { pattern: '^(a+)+$' } } }, { a: `${'a'.repeat(60)}!` }));
+  expect(error.code).toBe('limit');
+});
