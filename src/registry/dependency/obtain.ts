@@ -109,5 +109,10 @@ async function download(wanted: LockedDependency, options: DependencyOptions): P
 }
 
 function obtained(wanted: LockedDependency, { metadata }: Chart, data: Buffer): ObtainedDependency {
+  if (metadata.name !== wanted.name) {
+    throw new DavitError('chart', `the chart for the dependency ${wanted.name} is named ${metadata.name}`, {
+      hint: `write name: ${metadata.name}, and alias: ${wanted.name}`,
+    });
+  }
   return { locked: { ...wanted, version: metadata.version }, file: { name: archiveNameOf(metadata), data } };
 }

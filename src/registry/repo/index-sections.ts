@@ -15,8 +15,8 @@ const ENTRIES = /^(["']?)entries\1: *\r?\n?$/;
 const CHART = /^(["']?)(\w[\w.+/-]*)\1:(?: *| +\[\] *| +null)\r?\n?$/;
 
 /**
- * Splits an index in the block layout that index generators write. Gives undefined for any other layout. A cut in the
- * middle of a quoted or bracketed value leaves a section that does not parse, so a wrong cut never goes unnoticed.
+ * Splits an index in the block layout that index generators write. They indent every line of a value further than the
+ * chart's name, so no value can pass for a chart. Gives undefined for any other layout.
  */
 export function splitIndex(index: Buffer): IndexSections | undefined {
   const charts = new Map<string, Buffer>();
@@ -43,7 +43,7 @@ export function splitIndex(index: Buffer): IndexSections | undefined {
     if (chart && indent === chartIndent && index[first] === DASH) continue;
 
     const name = indent === chartIndent ? CHART.exec(index.toString('latin1', first, end))?.[2] : undefined;
-    if (name === undefined) return undefined;
+    if (name === undefined || charts.has(name) || name === chart?.name) return undefined;
     if (chart) charts.set(chart.name, index.subarray(chart.start, start));
     chart = { name, start };
   }
