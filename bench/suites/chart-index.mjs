@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { TOOLS } from '../../scripts/test-tools.mjs';
 import { measure, medians, takeTurns } from '../measure.mjs';
 import { printNote, printTable, seconds, speedUp, times, whole } from '../report.mjs';
 import { davitCommand } from '../tools.mjs';
@@ -79,7 +80,8 @@ export async function chartIndexSuite({ tools, repeats, env }) {
     for (const { name, args, isCold } of operations) {
       const results = await takeTurns(tools, repeats, (tool) => {
         if (isCold && tool.name === 'davit') rmSync(join(cache, 'charts'), { recursive: true, force: true });
-        return measure([...tool.program, ...args], { ...env, DAVIT_CACHE_HOME: cache });
+        const program = tool.name === 'davit' ? davitCommand : [TOOLS[tool.name].path];
+        return measure([...program, ...args], { ...env, DAVIT_CACHE_HOME: cache });
       });
       const byTool = Object.fromEntries(Object.entries(results).map(([tool, samples]) => [tool, medians(samples)]));
       const samples = Object.values(byTool);

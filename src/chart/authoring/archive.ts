@@ -29,7 +29,14 @@ function tarEntry(path: string, data: Buffer): Buffer[] {
   const header = Buffer.alloc(BLOCK);
   // Any other name goes in an extended header, since the library may cut it where it then reads as a folder's.
   const fitsHeader = /^[ -~]{1,99}$/.test(path);
-  const fields = { path: fitsHeader ? path : 'file', size: data.length, mode: 0o644, uid: 0, gid: 0, mtime: new Date(FIXED_TIME_MS) };
+  const fields = {
+    path: fitsHeader ? path : 'file',
+    size: data.length,
+    mode: 0o644,
+    uid: 0,
+    gid: 0,
+    mtime: new Date(FIXED_TIME_MS),
+  };
   new Header({ ...fields, type: 'File' }).encode(header);
   const padding = Buffer.alloc((BLOCK - (data.length % BLOCK)) % BLOCK);
   return [...(fitsHeader ? [] : [new Pax({ path }).encode()]), header, data, padding];

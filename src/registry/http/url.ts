@@ -4,7 +4,9 @@ import { DavitError } from '../../base/errors.ts';
 /** A reference as it may be printed: a URL loses its user, password and query, where tokens are put. */
 export function redact(reference: string | URL): string {
   const text = String(reference);
-  return text.includes('://') ? text.replace(/:\/\/[^/]*@|:\/\/[^/:[]*:(?!\d+\/).*@/, '://').replace(/\?.*/s, '') : text;
+  return text.includes('://')
+    ? text.replace(/:\/\/[^/]*@|:\/\/[^/:[]*:(?!\d+\/).*@/, '://').replace(/\?.*/s, '')
+    : text;
 }
 
 export function parseHttpUrl(text: string, base?: URL): URL {
