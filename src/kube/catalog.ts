@@ -6,8 +6,8 @@ import type { Transport } from './transport.ts';
 import { type Discovery, KubeError } from './types.ts';
 import { backoff, unlessAborted } from './waiting.ts';
 
-/** Discovery lags a little behind a CRD's becoming Established. About 2 s in all. */
-const NEW_KIND_TRIES = 8;
+/** Discovery lags a little behind a CRD's becoming Established. About 7 s in all, for a busy server. */
+const NEW_KIND_TRIES = 12;
 /** An aggregated API that is down may be restarting. About 10 s in all. */
 const UNAVAILABLE_TRIES = 13;
 

@@ -97,6 +97,8 @@ test('a new kind is found by one shared refresh', async () => {
     metadata,
     spec,
   });
+  const established = ({ type, status }) => type === 'Established' && status === 'True';
+  await eventually(async () => (await cluster.get(refOf(crd))).status.conditions?.some(established));
   await client.apply(widget, manager);
   expect(await client.list(refOf(widget))).toMatchObject([widget]);
   expect(warnings).toEqual(['use "v2", please']);
