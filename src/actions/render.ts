@@ -2,19 +2,22 @@ import { DavitError } from '../base/errors.ts';
 import { printDocuments, showOnly } from '../chart/output/print.ts';
 import { writeDocuments } from '../chart/output/write-files.ts';
 import { renderChart } from '../chart/render.ts';
+import { loadPatches, type Patch } from '../chart/reshape/patch-file.ts';
+import { reshape } from '../chart/reshape/reshape.ts';
 import type { RenderedChart, RenderInput, RenderingOptions, ValuesInput } from '../chart/types.ts';
 import { readValues } from '../chart/values/read.ts';
 import { resolveChart } from '../registry/resolve.ts';
 import type { ChartSourceOptions } from '../registry/types.ts';
+import { checkReleaseName } from '../release/record.ts';
 import { createRedactor, redactError } from '../resource/redact.ts';
 
-export interface RenderOptions
-  extends ValuesInput,
-    RenderingOptions,
-    ChartSourceOptions,
-    Pick<RenderInput, 'onInvalidOutput'> {
+export interface RenderOptions extends ValuesInput, RenderingOptions, Pick<RenderInput, 'onInvalidOutput' | 'signal'> {
   /** A folder, an archive, `repository/name`, a URL or `oci://`. */
   chart: string;
+  /** The version, credentials and so on of a chart that is fetched. */
+  source?: ChartSourceOptions;
+  /** Patch files, or patches, to apply after rendering. */
+  patches?: readonly (string | Patch)[];
   /** The release's name. Default: `release-name`. */
   release?: string;
   /** Default: `default`. */
@@ -47,7 +50,9 @@ export async function render(options: RenderOptions): Promise<RenderResult> {
   if (outputDir && patterns.length > 0) {
     throw new DavitError('usage', '--show-only cannot be combined with --output-dir', { hint: 'drop one of them' });
   }
-  const chart = await resolveChart(options.chart, options);
+  checkReleaseName(name);
+  const patches = loadPatches(options.patches);
+  const chart = await resolveChart(options.chart, { signal: options.signal, ...options.source });
   const { values, secrets } = await readValues(options);
   const rendered = await renderChart(chart, {
     ...options,
@@ -56,9 +61,11 @@ export async function render(options: RenderOptions): Promise<RenderResult> {
     allowStaleSubcharts: true,
     apiVersions: undefined,
     extraApiVersions: options.apiVersions,
-  }).catch((error: unknown) => {
-    throw redactError(error, createRedactor({ stored: [], decrypted: secrets }));
-  });
+  })
+    .then((output) => reshape(output, { namespace, patches }))
+    .catch((error: unknown) => {
+      throw redactError(error, createRedactor({ stored: [], decrypted: secrets }));
+    });
 
   const documents = {
     crds: options.includeCrds ? rendered.crds : [],

@@ -3,40 +3,58 @@ import { DavitError } from './errors.ts';
 const MIB = 1024 * 1024;
 const MAX_VALUE_DEPTH = 1000;
 const MAX_RENDER_MS = 7000;
+const DISCOUNTED_SHARE = 0.1;
 const MAX_MEMORY_GROWTH = 512 * MIB;
 const MEMORY_CHECK_MS = 20;
 
 // Rendering is synchronous, so one budget is in force at a time and functions need not be handed it.
 let inForce: Budget | undefined;
 
+/** Starts measuring time in which this process ran, so that a busy machine does not count against a chart. */
+function stopwatch(): () => number {
+  const [wall, processor] = [Date.now(), process.cpuUsage()];
+  return () => {
+    const { user, system } = process.cpuUsage(processor);
+    // Processor time includes that of other threads, so it can be the greater.
+    return Math.min(Date.now() - wall, (user + system) / 1000);
+  };
+}
+
 /** The time and memory of one pass over a chart's templates. Time counts only within `spendOn`. */
 export class Budget {
   private spent = 0;
-  private deadline = 0;
+  private running: () => number = () => 0;
   private nextCheck = 0;
   /** Measured at the first check, which a short render never reaches. */
   private memoryAtStart: number | undefined;
 
   spendOn<T>(work: () => T): T {
     if (inForce === this) return work();
-    const start = Date.now();
-    this.deadline = start + MAX_RENDER_MS - this.spent;
-    this.nextCheck ||= start + MEMORY_CHECK_MS;
+    this.running = stopwatch();
+    this.nextCheck ||= Date.now() + MEMORY_CHECK_MS;
     const outer = inForce;
     inForce = this;
     try {
       return work();
     } finally {
       inForce = outer;
-      this.spent += Date.now() - start;
+      this.spent += this.running();
     }
+  }
+
+  /** For work that is slow by design, such as making a key. Only a part of its time counts, so a loop still ends. */
+  discount<T>(work: () => T): T {
+    const elapsed = stopwatch();
+    const result = work();
+    this.spent -= elapsed() * (1 - DISCOUNTED_SHARE);
+    return result;
   }
 
   check(): void {
     const now = Date.now();
     if (now < this.nextCheck) return;
     const hint = 'look for a range or a recursion that does far more work than was meant';
-    if (now > this.deadline) {
+    if (this.spent + this.running() > MAX_RENDER_MS) {
       throw new DavitError('limit', `rendering takes longer than ${MAX_RENDER_MS / 1000} s`, { hint });
     }
     const memory = process.memoryUsage.rss();

@@ -13,7 +13,7 @@ import { coalesceValues } from './values/coalesce.ts';
 import { applyDependencies } from './values/dependencies.ts';
 import { describeUnused, findSuspects } from './values/unused.ts';
 
-const NOTES = /NOTES\.txt(?:\.eta)?$/;
+export const NOTES: RegExp = /NOTES\.txt(?:\.eta)?$/;
 
 export interface RenderedTemplates extends TemplateOutput {
   /** The chart after aliases, conditions and imports. */
@@ -85,7 +85,14 @@ function checkInstallable({ metadata }: Chart, input: RenderInput, warn: (messag
   }
 }
 
-function crdsOf(chart: Chart): RenderedChart['crds'] {
+/** The CRDs that a render with those values would give, without running a template. */
+export function enabledCrds(loaded: Chart, values: ValueMap): RenderedChart['crds'] {
+  const all = crdsOf(loaded);
+  return all.length === 0 ? all : crdsOf(applyDependencies(loaded, values, () => {}));
+}
+
+/** The files in `crds/` of a chart and all its subcharts. */
+export function crdsOf(chart: Chart): RenderedChart['crds'] {
   return chartsIn(chart).flatMap(({ chart: { files }, path }) =>
     files
       .filter(({ name }) => name.startsWith('crds/') && /\.(?:ya?ml|json)$/i.test(name))

@@ -12,6 +12,8 @@ import { type Library, Machine } from './run/machine.ts';
 import { isBlank, type ParsedSource, Parser } from './syntax/parser.ts';
 import type { Source, Template } from './syntax/program.ts';
 
+const SLOW_BY_DESIGN = /^(?:gen[A-Z].*|bcrypt|htpasswd)$/;
+
 export interface Trace {
   text: string;
   /** Where a line of `text`, counting from 1, was written. */
@@ -142,7 +144,8 @@ export class TemplateSet {
       const key = `${this.running}\0${name}\0${sprint([args])}`;
       const results = this.memo.get(key) ?? [];
       const used = this.memoUsed.get(key) ?? 0;
-      if (used === results.length) results.push(impure.call(...args));
+      const make = (): Value => impure.call(...args);
+      if (used === results.length) results.push(SLOW_BY_DESIGN.test(name) ? this.budget.discount(make) : make());
       this.memo.set(key, results);
       this.memoUsed.set(key, used + 1);
       return results[used] as Value;

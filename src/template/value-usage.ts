@@ -1,4 +1,5 @@
 import type { Value, ValueList, ValueMap } from '../base/value.ts';
+import { originalOf } from './functions/go-types.ts';
 
 /** Functions that pass a map on, or look only at its type or size. */
 const LEAVE_UNREAD = new Set(
@@ -23,7 +24,8 @@ export class ValueUsage {
     return true;
   }
 
-  read(map: ValueMap, key: string): void {
+  read(view: ValueMap, key: string): void {
+    const map = originalOf(view);
     const keys = this.keysRead.get(map);
     if (keys) keys.add(key);
     else this.keysRead.set(map, new Set([key]));
@@ -34,7 +36,8 @@ export class ValueUsage {
     if (typeof value !== 'object') return;
     const pending = [value as Value];
     while (pending.length > 0) {
-      const next = pending.pop();
+      const item = pending.pop();
+      const next = item instanceof Map ? originalOf(item) : item;
       if (!(next instanceof Map || Array.isArray(next)) || this.consumed.has(next)) continue;
       this.consumed.add(next);
       for (const member of next.values()) pending.push(member);

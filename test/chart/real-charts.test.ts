@@ -30,13 +30,12 @@ function differences(actual, expected, isGenerated = (_line) => false) {
 
 const keyOf = (line = '') => /^\s*(?:- )?(?:[\w./-]+:(?= ))?/.exec(line)[0];
 
-/** With `randomArgs`, generated text may differ: whatever differs between two runs of Helm, or holds the time. */
+/** With `randomArgs`, generated text may differ: whatever differs between two runs of Helm. */
 async function expectSameOutput(actual, expected, randomArgs) {
   if (actual === expected) return;
   const first = expected.split('\n');
   const second = randomArgs ? (await helmTemplate(randomArgs)).stdout.split('\n') : undefined;
-  const year = String(new Date().getFullYear());
-  const isGenerated = (at) => second && (first[at] !== second[at] || first[at]?.includes(year));
+  const isGenerated = (at) => second && first[at] !== second[at];
   expect(differences(actual, expected, isGenerated)).toEqual([]);
 }
 
@@ -47,6 +46,8 @@ describe.skipIf(!helm4 || !realCharts)('real charts render as in Helm', () => {
   test.for(cases)('$title', async ({ chart, values, isStable }) => {
     const args = ['rel', chart, ...FLAGS, ...values.flatMap((file) => ['-f', file])];
     const started = helmTemplate(args);
+    // Between Helm's two runs, so that if the clock has moved on, they differ too.
+    if (!isStable) await started;
     const { output, warnings, manifests } = await render({ ...OPTIONS, chart, values });
     const helm = await started;
     expect(helm.code).toBe(0);

@@ -41,6 +41,8 @@ export interface KubeVersion {
 interface StructParts {
   fields: Readonly<Record<string, Value>>;
   methods?: Readonly<Record<string, () => Value>>;
+  /** What `%v` shows, where that includes private fields. */
+  printed?: readonly Value[];
   /** How a field is named in JSON. */
   keyOf?: (field: string) => string;
 }
@@ -64,8 +66,13 @@ class GoStruct extends GoObject {
   }
 
   toText(): string {
-    const { fields, methods } = this.#parts;
-    return (methods?.String?.() as string | undefined) ?? `{${Object.values(fields).map(formatValue).join(' ')}}`;
+    const { fields, printed = Object.values(fields) } = this.#parts;
+    return `{${printed.map(formatValue).join(' ')}}`;
+  }
+
+  /** `String` has a pointer receiver, which an action finds and a function's copy of the struct lacks. */
+  override toActionText(): string {
+    return (this.#parts.methods?.String?.() as string | undefined) ?? this.toText();
   }
 
   toData(): Value {
@@ -89,10 +96,12 @@ export function kubeVersionOf({ kubeVersion }: RenderInput): KubeVersion {
 /** `.Capabilities`. */
 export function capabilitiesOf(input: RenderInput): GoObject {
   const { full, plain, major, minor } = kubeVersionOf(input);
+  // Helm cuts the suffix only from a version that was typed.
+  const normalized = typeof input.kubeVersion === 'object' ? '' : plain;
   const KubeVersion = new GoStruct('common.KubeVersion', {
     fields: { Version: full, Major: major, Minor: minor },
-    // Helm cuts the suffix only from a version that was typed.
-    methods: { GitVersion: () => full, String: () => (typeof input.kubeVersion === 'object' ? full : plain) },
+    printed: [full, normalized, major, minor],
+    methods: { GitVersion: () => full, String: () => normalized || full },
   });
   const HelmVersion = new GoStruct('version.BuildInfo', {
     fields: {

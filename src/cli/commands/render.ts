@@ -18,6 +18,7 @@ interface Flags extends ValuesFlags, RenderingFlags, ChartFlags {
   namespace?: string;
   kubeconfig?: string;
   kubeContext?: string;
+  patch?: string[];
   kubeVersion?: string;
   apiVersions?: string[];
   isUpgrade?: boolean;
@@ -39,6 +40,7 @@ export function define(command: Command): void {
     .option('--kubeconfig <file>', 'the kubeconfig to take the default namespace from')
     .option('--kube-context <name>', 'the context to take the default namespace from');
   addRenderingFlags(addValuesFlags(command))
+    .option('--patch <file>', 'apply these JSON patches after rendering', collect)
     .option('--kube-version <version>', 'the Kubernetes version to render for (default: 1.36.0)')
     .option('-a, --api-versions <list>', 'further APIs for .Capabilities.APIVersions', collectList)
     .option('--is-upgrade', 'set .Release.IsUpgrade instead of .Release.IsInstall')
@@ -62,7 +64,8 @@ async function run(first: string, second: string | undefined, flags: Flags): Pro
   const { output, written, warnings } = await render({
     ...valuesFrom(flags),
     ...renderingFrom(flags),
-    ...chartSourceFrom(flags),
+    source: chartSourceFrom(flags),
+    patches: flags.patch,
     release,
     chart,
     namespace: resolveNamespace({

@@ -1,5 +1,7 @@
 import { GoBytes, type Value, type ValueList, type ValueMap } from '../../base/value.ts';
 
+const viewed = new WeakMap<ValueMap, ValueMap>();
+
 export function typedList(goType: string, items: ValueList): ValueList {
   items.goType = goType;
   return items;
@@ -24,11 +26,18 @@ export function itemsOf(value: Value): ValueList | undefined {
 /** The same entries, still shared, under the type `map[string]interface {}` instead of a named one. */
 export function asPlainMap(map: ValueMap): ValueMap {
   if (!map.goType) return map;
-  return new Proxy(map, {
+  const view = new Proxy(map, {
     get(target: ValueMap, name: string | symbol): unknown {
       if (name === 'goType' || name === 'methods') return undefined;
       const member: unknown = Reflect.get(target, name);
       return typeof member === 'function' ? member.bind(target) : member;
     },
   });
+  viewed.set(view, map);
+  return view;
+}
+
+/** The map that `asPlainMap` was given; any other map is its own original. */
+export function originalOf(map: ValueMap): ValueMap {
+  return viewed.get(map) ?? map;
 }

@@ -15,9 +15,10 @@ const faultsOf = (schema, values) =>
   );
 
 async function serve(files) {
-  const server = createServer(({ url }, response) =>
-    response.writeHead(url in files ? 200 : 404).end(JSON.stringify(files[url])),
-  );
+  const server = createServer(({ url }, response) => {
+    if (typeof files[url] === 'string') response.writeHead(302, { location: files[url] }).end();
+    else response.writeHead(url in files ? 200 : 404).end(JSON.stringify(files[url]));
+  });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close());
   return `http://127.0.0.1:${server.address().port}`;
@@ -81,7 +82,7 @@ test('follows references within the schema and on the web', async () => {
 });
 
 test('a values file may be a URL, whose query stays out of errors', async () => {
-  const url = await serve({ '/v.json?token=hunter2': { a: 1 } });
+  const url = await serve({ '/v.json?token=hunter2': '/moved', '/moved': { a: 1 } });
   expect(valueToJson((await readValues({ values: [`${url}/v.json?token=hunter2`] })).values)).toEqual({ a: 1 });
   expect((await failureOf(readValues({ values: [`${url}/no?token=hunter2`] }))).message).toBe(
     `cannot download ${url}/no: the server answered 404`,

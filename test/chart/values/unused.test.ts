@@ -7,7 +7,7 @@ const FILES = {
     'replicaCount: 1\nimage: {tag: v1}\nlabels: {}\nresources: {cpu: 1}\ningress: {enabled: false}\nnote: ""',
   'templates/NOTES.txt': `{{ .Values.replicaCount }} {{ .Values.image.tag }} {{ .Values.optional }} {{ toYaml .Values.resources }}
     {{ if .Values.ingress.enabled }}{{ .Values.ingress.host }}{{ with .Values.ingress }}{{ .path }}{{ end }}{{ end }}
-    {{ tpl .Values.note . }} {{ index .Values (print "com" "puted") }}`,
+    {{ tpl .Values.note . }} {{ index .Values (print "com" "puted") }} {{ get (set .Values "k" 1) (print "vie" "wed") }}`,
   'charts/s/Chart.yaml': chartYaml('s'),
   'charts/s/values.yaml': 'size: 1',
   'charts/s/templates/NOTES.txt': '{{ .Values.size }} {{ .Values.extra }}',
@@ -36,7 +36,7 @@ test.for([
   'resources.memory=1',
   'ingress.host=a,ingress.path=b',
   'mine=1,note=x{{ .Values.mine }}',
-  'computed=1',
+  'computed=1,viewed=1',
   's.extra=1',
   'useS=false,s.anything=1',
   'global.shared=1,tags.a=true',

@@ -29,6 +29,7 @@ const CHART = {
     'typeOf .Values }} {{ typeOf .Values.t }} {{ typeOf . }} {{ typeOf .Files',
     'dig "m" "a" 0 .Values.AsMap }} {{ .Values.PathValue "m.b"',
     '.Capabilities.KubeVersion }} {{ toJson .Capabilities.KubeVersion }} {{ .Capabilities.KubeVersion.GitVersion',
+    '.Capabilities.KubeVersion | quote',
     '.Capabilities.APIVersions }} {{ .Capabilities.APIVersions.Has "x/v1"',
     'semverCompare ">=4.2" .Capabilities.HelmVersion.Version',
   ),
@@ -143,6 +144,7 @@ test('invalid YAML is printed only with --debug', async () => {
 test.for([
   [['-s', 'templates/none.yaml'], 'no output comes from a template named templates/none.yaml'],
   [['--kube-version', 'latest'], 'is not a Kubernetes version'],
+  [['--patch', 'missing.yaml'], 'cannot read missing.yaml'],
   [['-f', 'missing.yaml'], 'cannot read missing.yaml'],
 ])('refuses %j', async ([flags, message]) => {
   expect(await davit(['render', scratchChart(), ...flags])).toMatchObject({
