@@ -7,8 +7,6 @@ import { join, relative } from 'node:path';
 import { root, setUp } from './set-up.mjs';
 import { missingTools } from './test-tools.mjs';
 
-const PROJECTS = ['unit', 'e2e', 'webhooks', 'own-sandbox'];
-
 /** The project's tests, each with its file and status. */
 function runProject(project, folder) {
   const report = join(folder, `${project}.json`);
@@ -35,8 +33,9 @@ function printLeftOut(tests) {
 }
 
 setUp();
+const { default: config } = await import('../vitest.config.mjs');
 const folder = mkdtempSync(join(tmpdir(), 'davit-test-report-'));
-const tests = PROJECTS.flatMap((project) => runProject(project, folder));
+const tests = config.test.projects.flatMap(({ test }) => runProject(test.name, folder));
 rmSync(folder, { recursive: true });
 
 const [passed, failed] = ['passed', 'failed'].map((status) => tests.filter((test) => test.status === status).length);

@@ -5,7 +5,12 @@ const wasmBytes = {
   name: 'wasm-bytes',
   enforce: 'pre',
   load: (id) =>
-    id.endsWith('.wasm') ? `import fs from 'node:fs'; export default fs.readFileSync(${JSON.stringify(id)});` : null,
+    id.endsWith('.wasm')
+      ? `import fs from 'node:fs'; const exclude = clusterProjects.flatMap(({ include }) => include);
+const projects = [{ name: 'unit', include: ['test/**/*.test.ts'], exclude, testTimeout: 60_000 }, ...clusterProjects];
+
+export default fs.readFileSync(${JSON.stringify(id)});`
+      : null,
 };
 
 /** Cluster tests mostly wait, so more run at once than there are cores. */
@@ -16,12 +21,14 @@ const withSandbox = {
   hookTimeout: 120_000,
 };
 
-const projects = [
-  { name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/e2e*/**'], testTimeout: 60_000 },
+const clusterProjects = [
   { name: 'e2e', include: ['test/e2e/**/*.test.ts'], ...withSandbox },
   { name: 'webhooks', include: ['test/e2e-webhooks/**/*.test.ts'], ...withSandbox },
   { name: 'own-sandbox', include: ['test/e2e-own-sandbox/**/*.test.ts'], maxWorkers: 1, testTimeout: 300_000 },
 ];
+
+const exclude = clusterProjects.flatMap(({ include }) => include);
+const projects = [{ name: 'unit', include: ['test/**/*.test.ts'], exclude, testTimeout: 60_000 }, ...clusterProjects];
 
 export default defineConfig({
   plugins: [wasmBytes],
