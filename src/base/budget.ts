@@ -10,56 +10,54 @@ const MEMORY_CHECK_MS = 20;
 // Rendering is synchronous, so one budget is in force at a time and functions need not be handed it.
 let inForce: Budget | undefined;
 
-/** Starts measuring time in which this process ran, so that a busy machine does not count against a chart. */
-function stopwatch(): () => number {
-  const [wall, processor] = [Date.now(), process.cpuUsage()];
-  return () => {
-    const { user, system } = process.cpuUsage(processor);
-    // Processor time includes that of other threads, so it can be the greater.
-    return Math.min(Date.now() - wall, (user + system) / 1000);
-  };
+function processorMs(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
 }
 
 /** The time and memory of one pass over a chart's templates. Time counts only within `spendOn`. */
 export class Budget {
   private spent = 0;
-  private running: () => number = () => 0;
+  private since = 0;
+  private discounted = 0;
   private nextCheck = 0;
   /** Measured at the first check, which a short render never reaches. */
-  private memoryAtStart: number | undefined;
+  private atStart: { memory: number; processor: number } | undefined;
 
   spendOn<T>(work: () => T): T {
     if (inForce === this) return work();
-    this.running = stopwatch();
-    this.nextCheck ||= Date.now() + MEMORY_CHECK_MS;
+    this.since = Date.now();
+    this.nextCheck ||= this.since + MEMORY_CHECK_MS;
     const outer = inForce;
     inForce = this;
     try {
       return work();
     } finally {
       inForce = outer;
-      this.spent += this.running();
+      this.spent += Date.now() - this.since;
     }
   }
 
   /** For work that is slow by design, such as making a key. Only a part of its time counts, so a loop still ends. */
   discount<T>(work: () => T): T {
-    const elapsed = stopwatch();
+    const start = processorMs();
     const result = work();
-    this.spent -= elapsed() * (1 - DISCOUNTED_SHARE);
+    this.discounted += (processorMs() - start) * (1 - DISCOUNTED_SHARE);
     return result;
   }
 
   check(): void {
     const now = Date.now();
     if (now < this.nextCheck) return;
+    const [memory, processor] = [process.memoryUsage.rss(), processorMs()];
+    this.atStart ??= { memory, processor };
     const hint = 'look for a range or a recursion that does far more work than was meant';
-    if (this.spent + this.running() > MAX_RENDER_MS) {
+    // The clock also runs while a busy machine does other things, and processor time includes other threads.
+    const used = Math.min(this.spent + now - this.since, processor - this.atStart.processor);
+    if (used - this.discounted > MAX_RENDER_MS) {
       throw new DavitError('limit', `rendering takes longer than ${MAX_RENDER_MS / 1000} s`, { hint });
     }
-    const memory = process.memoryUsage.rss();
-    this.memoryAtStart ??= memory;
-    if (memory - this.memoryAtStart > MAX_MEMORY_GROWTH) {
+    if (memory - this.atStart.memory > MAX_MEMORY_GROWTH) {
       throw new DavitError('limit', `rendering needs more than ${MAX_MEMORY_GROWTH / MIB} MiB of memory`, { hint });
     }
     this.nextCheck = now + MEMORY_CHECK_MS;

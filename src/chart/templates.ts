@@ -16,6 +16,8 @@ interface TemplateFile {
   chartPath: string;
   data: Buffer;
   depth: number;
+  /** For a Go template of a library chart, the library's name and its own. */
+  libraryFile: string | undefined;
 }
 
 export interface TemplateJob {
@@ -45,7 +47,7 @@ export async function runTemplates(job: TemplateJob): Promise<TemplateOutput> {
     warn: input.lint ? job.warn : undefined,
     usage,
   });
-  const templates = templateFilesOf(job.charts);
+  const templates = withoutRepeatedLibraries(templateFilesOf(job.charts));
   const hasEta = templates.some(({ source }) => isEta(source));
   const eta: Engine = hasEta ? (await (await import('../template/eta/index.ts')).loadEta())(go, usage) : go;
   const engineFor = (source: string): Engine => (isEta(source) ? eta : go);
@@ -106,9 +108,20 @@ function templateFilesOf(charts: readonly PlacedChart[]): TemplateFile[] {
   for (const { chart, path } of charts) {
     for (const { name, data } of chart.templates) {
       const source = `${path}/${name}`;
-      if (chart.metadata.type === 'library' && !isPartial(name)) continue;
-      files.set(source, { source, chartPath: path, data, depth: source.split('/').length });
+      const isLibrary = chart.metadata.type === 'library';
+      if (isLibrary && !isPartial(name)) continue;
+      const libraryFile = isLibrary && !isEta(name) ? `${chart.metadata.name}/${name}` : undefined;
+      files.set(source, { source, chartPath: path, data, depth: source.split('/').length, libraryFile });
     }
   }
   return [...files.values()].sort((a, b) => b.depth - a.depth || compareStrings(b.source, a.source));
+}
+
+/** Subcharts often bring the same library. The last copy replaces every definition of the others, which go unparsed. */
+function withoutRepeatedLibraries(files: readonly TemplateFile[]): TemplateFile[] {
+  const last = new Map(files.map((file) => [file.libraryFile, file]));
+  return files.filter((file) => {
+    const later = file.libraryFile === undefined ? undefined : last.get(file.libraryFile);
+    return !later || later === file || !later.data.equals(file.data);
+  });
 }

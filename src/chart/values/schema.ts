@@ -46,15 +46,17 @@ async function findViolations(data: Buffer, instance: Json, file: string): Promi
   const text = decodeText(data, file);
   const schema = parseSchema(text, instance);
   const draft = draftOf(schema);
+  const hasReferences = /"\$(?:ref|dynamicRef|recursiveRef)"/.test(text);
   // Indexing costs more than validating, and only references need it.
-  if (/"\$(?:ref|dynamicRef|recursiveRef)"/.test(text)) dereference(schema, index, new URL(BASE_ADDRESS));
+  if (hasReferences) dereference(schema, index, new URL(BASE_ADDRESS));
   // Helm's validator enforces `format` only up to draft 7.
   const options = { draft, shortCircuit: false, formatAssertions: draft === '4' || draft === '7' };
 
   const fetched = new Set<string>();
   for (;;) {
     const missing = new Set<string>();
-    const { errors } = withinTimeLimit(file, () => validate(instance, schema, options, notingMisses(index, missing)));
+    const check = (): OutputUnit[] => validate(instance, schema, options, notingMisses(index, missing)).errors;
+    const errors = hasReferences || text.includes('"pattern') ? withinTimeLimit(file, check) : check();
     if (missing.size === 0) return errors;
     const addresses = new Set([...missing].map((reference) => addressOf(reference, fetched)));
     for (const address of addresses) fetched.add(address);
