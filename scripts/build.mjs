@@ -28,7 +28,6 @@ async function bundle(entryPoints, plugins) {
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 200,
-    legalComments: 'none',
     logLevel: 'warning',
     metafile: true,
     write: false,
