@@ -9,7 +9,7 @@ import { type Verification, verifyProvenance } from './provenance/verify.ts';
 import { readRepositories, repositoryAt, withAccess, withoutFinalSlash } from './repo/config.ts';
 import { downloadFromIndex, downloadFromUrl } from './repo/download.ts';
 import { downloadIndex, savedIndex } from './repo/index-store.ts';
-import { share } from './share.ts';
+import { accessKey, share } from './share.ts';
 import type { ChartSourceOptions, Download, VerifyOptions } from './types.ts';
 import { constraintFor, isExactVersion } from './versions.ts';
 
@@ -23,7 +23,8 @@ const fetches = new Map<string, Promise<FetchedChart>>();
 
 /** Downloads, checks and loads a remote chart. */
 export function fetchChart(reference: string, options: ChartSourceOptions): Promise<FetchedChart> {
-  return share(fetches, [reference, options], async () => {
+  const { version, devel, repo, verify, keyring } = options;
+  return share(fetches, [reference, version, devel, repo, verify, keyring, accessKey(options)], async () => {
     const fetched = await openDownload(await download(reference, options), reference, options);
     if (reference.startsWith('oci://')) checkVersion(reference, fetched.chart, options);
     return fetched;

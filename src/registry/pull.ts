@@ -1,4 +1,5 @@
 import { isAbsolute, join } from 'node:path';
+import { DavitError } from '../base/errors.ts';
 import { writeFileAtomically } from '../base/write-file.ts';
 import { writeNewFolder } from '../chart/authoring/new-folder.ts';
 import { fetchChart } from './fetch-chart.ts';
@@ -27,6 +28,11 @@ export interface PulledChart {
 /** Saves a remote chart. Nothing is written until it has passed every check. */
 export async function pullChart(reference: string, options: PullOptions = {}): Promise<PulledChart> {
   const { destination = '.', untarDir = '.' } = options;
+  if (/^[./]/.test(reference)) {
+    throw new DavitError('usage', `${reference} is a path, and only a remote chart can be pulled`, {
+      hint: 'give REPOSITORY/NAME, a name with --repo, a URL or oci://HOST/PATH/NAME',
+    });
+  }
   const fetched = await fetchChart(reference, options);
   const { chart, manifestDigest, verification } = fetched;
   if (options.untar) {

@@ -1,6 +1,5 @@
 import { metadataAsJson } from '../chart/authoring/metadata.ts';
-import { chartsIn } from '../chart/tree.ts';
-import type { Chart } from '../chart/types.ts';
+import { crdsOf } from '../chart/render.ts';
 import { writeJsonAsYaml } from '../yaml/write.ts';
 import { resolveChart } from './resolve.ts';
 import type { ChartSourceOptions } from './types.ts';
@@ -17,13 +16,11 @@ export interface ChartDescription {
 }
 
 export async function showChart(reference: string, options: ChartSourceOptions = {}): Promise<ChartDescription> {
-  const chart: Chart = await resolveChart(reference, options);
+  const chart = await resolveChart(reference, options);
   return {
     definition: writeJsonAsYaml(metadataAsJson(chart.metadata)),
     values: chart.raw.find(({ name }) => name === 'values.yaml')?.data.toString(),
     readme: chart.files.find(({ name }) => /^readme(\.md|\.txt)?$/i.test(name))?.data.toString(),
-    crds: chartsIn(chart)
-      .flatMap(({ chart: { files } }) => files.filter(({ name }) => /^crds\/.*\.(?:ya?ml|json)$/i.test(name)))
-      .map(({ data }) => data.toString()),
+    crds: crdsOf(chart).map(({ data }) => data.toString()),
   };
 }

@@ -45,6 +45,8 @@ export interface Download {
   archive: Buffer;
   /** The name that the source gives the file. An OCI registry gives none. */
   fileName?: string;
+  /** The version under which the source lists it, which the chart itself may spell differently. */
+  version?: string;
   /** The digest of the OCI manifest. */
   manifestDigest?: string;
   /** Gives undefined if the chart is not signed. */

@@ -11,6 +11,8 @@ import {
   searchRepositories,
   updateRepositories,
 } from '../../src/index.ts';
+import { digestOf } from '../../src/registry/cache.ts';
+import { CHART_LAYER } from '../../src/registry/oci/media-types.ts';
 import { readJson } from '../../src/yaml/read.ts';
 import { writeFiles } from '../support/files.ts';
 import { helm4 } from '../support/tools.ts';
@@ -92,7 +94,7 @@ test('parallel calls share a download, a damaged cache heals, and a pinned chart
   const repo = await serveRepository(WEB);
   await addRepository('acme', repo.url);
   const downloads = () => repo.seen.filter(({ path }) => path.endsWith('.tgz')).length;
-  await Promise.all([1, 2, 3].map(() => resolveChart('acme/web', { version: '1.2.0' })));
+  await Promise.all(['a', 'b', 'c'].map((release) => resolveChart('acme/web', { version: '1.2.0', release })));
   await resolveChart('acme/web', { version: '1.2.0' });
   expect(downloads()).toBe(1);
 
@@ -165,6 +167,25 @@ test('bad changes to the repositories change nothing', async () => {
 
   await addRepository('acme', other.url, { forceUpdate: true });
   expect(await versionOf('acme/db')).toBe('2.0.0');
+});
+
+test("takes Helm's flags for its files, and an index that points into a registry or has no digests", async () => {
+  const home = newHome();
+  const archive = archiveOf('web', '1.0.0');
+  const { url, host } = await serve(({ url: path }, response) => {
+    const entry = (version, urls) => ({ name: 'web', version, urls, digest: 'not-used' });
+    const web = [entry('1.0.0', [`oci://${host}/web:1.0.0`]), entry('0.9.0', ['download?id=1'])];
+    if (path.endsWith('index.yaml')) response.end(JSON.stringify({ apiVersion: 'v1', entries: { web } }));
+    else if (!path.includes('manifests')) response.end(archive);
+    else response.end(JSON.stringify({ layers: [{ mediaType: CHART_LAYER, digest: digestOf(archive) }] }));
+  });
+  const flags = '--repository-config other.yaml --repository-cache other';
+  await succeeds(home.davit(`repo add acme ${url} ${flags}`));
+  expect([listRepositories(), home.read('other/acme-charts.txt')]).toEqual([[], 'web\n']);
+  for (const version of ['1.0.0', '0.9.0']) {
+    await succeeds(home.davit(`pull acme/web --version ${version} -d ${version} --plain-http ${flags}`));
+    expect(readFileSync(home.path(`${version}/web-1.0.0.tgz`))).toEqual(archive);
+  }
 });
 
 test('an index can be merged, written as JSON and given a URL', async () => {

@@ -4,7 +4,7 @@ import type { Resource } from '../../resource/resource.ts';
 import { kubeVersionOf } from '../context/capabilities.ts';
 import { readDocuments } from '../output/documents.ts';
 import { sortDocuments } from '../output/hooks.ts';
-import { type RenderedTemplates, renderTemplates } from '../render.ts';
+import { NOTES, type RenderedTemplates, renderTemplates } from '../render.ts';
 import type { Chart, RenderedDocument, RenderInput } from '../types.ts';
 import { finding, findingFrom, type LintFinding } from './findings.ts';
 import { lintObject } from './objects.ts';
@@ -41,7 +41,7 @@ export async function lintOutput(chart: Chart, input: RenderInput): Promise<Lint
 
 /** Reads file by file, so that one that is broken hides nothing in the others. */
 function documentsOf({ files, trace }: RenderedTemplates, findings: LintFinding[]): RenderedDocument[] {
-  const sources = [...files.keys()].filter((source) => !/NOTES\.txt(?:\.eta)?$/.test(source)).sort();
+  const sources = [...files.keys()].filter((source) => !NOTES.test(source)).sort();
   return sources.flatMap((source) => {
     const text = files.get(source) ?? '';
     const firstLine = text.slice(text.lastIndexOf('\n', text.search(/\S/)) + 1);

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import {
   addRepository,
   DavitError,
@@ -12,7 +12,7 @@ import {
 import { withExamples } from '../command.ts';
 import { type CredentialFlags, passwordFrom } from '../credentials.ts';
 import { showChartProgress } from '../download-progress.ts';
-import { type AccessFlags, accessFrom, addCredentialFlags, addTlsFlags } from '../flags/chart.ts';
+import { type AccessFlags, accessFrom, addCredentialFlags, addHelmFileFlags, addTlsFlags } from '../flags/chart.ts';
 import { reportError } from '../report-error.ts';
 import { addOutputFlag, formatTable, type OutputFormat, printAs } from '../table.ts';
 import { inform, plain, print } from '../terminal.ts';
@@ -43,6 +43,7 @@ export function define(command: Command): void {
     .action(async (folder: string, flags: IndexOptions) => {
       inform(`Wrote ${await indexRepository(folder, { ...flags, onProgress: showChartProgress() })}`);
     });
+  command.commands.forEach(addHelmFileFlags);
 }
 
 function signalAfter(timeout: string | undefined): AbortSignal {
@@ -78,6 +79,8 @@ function defineUpdate(command: Command): void {
   withExamples(command, 'davit repo update', 'davit repo update acme')
     .description("Fetch the repositories' indexes again")
     .argument('[name...]', 'default: all of them')
+    // Helm 3 needs it to do what is always done here.
+    .addOption(new Option('--fail-on-repo-update-fail').hideHelp())
     .option('--timeout <duration>', TIMEOUT_HELP)
     .action(async (names: string[], { timeout }: { timeout?: string }) => {
       const updates = await updateRepositories(names, {

@@ -87,8 +87,8 @@ async function fromFolder(folder: string, wanted: LockedDependency): Promise<Obt
 }
 
 async function fromServer(wanted: LockedDependency, options: DependencyOptions): Promise<ObtainedDependency> {
-  const { chart, archive } = await openDownload(await download(wanted, options), wanted.name, options);
-  return obtained(wanted, chart, archive);
+  const { chart, archive, version } = await openDownload(await download(wanted, options), wanted.name, options);
+  return obtained(wanted, chart, archive, version);
 }
 
 async function download(wanted: LockedDependency, options: DependencyOptions): Promise<Download> {
@@ -108,11 +108,16 @@ async function download(wanted: LockedDependency, options: DependencyOptions): P
   return downloadFromIndex(repository, index, name, { version });
 }
 
-function obtained(wanted: LockedDependency, { metadata }: Chart, data: Buffer): ObtainedDependency {
+function obtained(
+  wanted: LockedDependency,
+  { metadata }: Chart,
+  data: Buffer,
+  version = metadata.version,
+): ObtainedDependency {
   if (metadata.name !== wanted.name) {
     throw new DavitError('chart', `the chart for the dependency ${wanted.name} is named ${metadata.name}`, {
       hint: `write name: ${metadata.name}, and alias: ${wanted.name}`,
     });
   }
-  return { locked: { ...wanted, version: metadata.version }, file: { name: archiveNameOf(metadata), data } };
+  return { locked: { ...wanted, version }, file: { name: archiveNameOf(metadata), data } };
 }

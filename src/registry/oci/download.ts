@@ -24,26 +24,31 @@ export async function downloadFromRegistry(text: string, options: AccessOptions 
   const reference = parseOciReference(text);
   const client = new RegistryClient(reference.host, reference.repository, 'pull', options);
   const source = { client, name: `${reference.host}/${reference.repository}` };
-  const manifest = await findManifest(source, reference, options);
+  const { manifest, version } = await findManifest(source, reference, options);
   const layers = await chartLayers(source, jsonIn(manifest));
   return {
     archive: await fetchContent(source, 'blobs', layers.chart),
+    version,
     manifestDigest: digestOf(manifest),
     provenance: async () => (layers.provenance ? fetchContent(source, 'blobs', layers.provenance) : undefined),
   };
 }
 
-async function findManifest(source: Source, { tag, digest }: OciReference, wish: VersionWish): Promise<Buffer> {
-  if (digest) return fetchContent(source, 'manifests', digest);
+async function findManifest(
+  source: Source,
+  { tag, digest }: OciReference,
+  wish: VersionWish,
+): Promise<{ manifest: Buffer; version?: string }> {
+  if (digest) return { manifest: await fetchContent(source, 'manifests', digest) };
   if (!tag) constraintFor(wish);
   const named = tag ?? (isExactVersion(wish.version) ? wish.version : undefined);
   const manifest = named && (await fetchTag(source, named));
-  if (manifest) return manifest;
+  if (manifest) return { manifest, version: named };
 
   // 1.2.3 also stands for v1.2.3 and 1.2.3+build, as it does in a repository.
   const version = tag ?? chooseVersion(source.name, await listVersions(source, wish), wish).version;
   const chosen = version === named ? undefined : await fetchTag(source, version);
-  if (chosen) return chosen;
+  if (chosen) return { manifest: chosen, version };
   throw new DavitError('registry', `${source.name}:${version} was not found`, { hint: 'check the name and the tag' });
 }
 

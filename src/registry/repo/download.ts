@@ -8,7 +8,7 @@ import type { AccessOptions, Download } from '../types.ts';
 import { chooseVersion, isExactVersion, type VersionWish } from '../versions.ts';
 import { type Repository, readRepositories, withAccess, withoutFinalSlash } from './config.ts';
 import { downloadError, get, urlIn } from './http.ts';
-import { type IndexFile, readEntries } from './index-file.ts';
+import { type IndexEntry, type IndexFile, readEntries } from './index-file.ts';
 
 /** The chart that an index lists under that name, in the version that fits best. */
 export async function downloadFromIndex(
@@ -27,8 +27,14 @@ export async function downloadFromIndex(
   }
   const entry = chooseVersion(`${name} in ${where}`, entries, wish, refresh);
   if (!entry.url) throw new DavitError('registry', `the index of ${where} has no URL for ${name} ${entry.version}`);
+  return { ...(await downloadEntry(repository, entry, refresh)), version: entry.version };
+}
+
+async function downloadEntry(repository: Repository, entry: IndexEntry, refresh: string): Promise<Download> {
   // Some repositories, such as Bitnami's, only point into an OCI registry.
-  if (entry.url.startsWith('oci://')) return downloadFromRegistry(entry.url, accessBeyond(repository, entry.url));
+  if (entry.url.startsWith('oci://')) {
+    return downloadFromRegistry(entry.url, { ...accessBeyond(repository, entry.url), version: entry.version });
+  }
 
   const url = urlIn(repository, entry.url);
   const digest = /^(?:sha256:)?([0-9a-f]+)$/.exec(entry.digest.toLowerCase())?.[1];

@@ -9,7 +9,7 @@ import { repositoryCachePath } from '../helm-home.ts';
 import { isOk } from '../http/request.ts';
 import { redact } from '../http/url.ts';
 import { MAX_INDEX_BYTES } from '../limits.ts';
-import { share } from '../share.ts';
+import { accessKey, share } from '../share.ts';
 import { catalogOf } from './catalog.ts';
 import type { NamedRepository, Repository } from './config.ts';
 import { downloadError, get, urlIn } from './http.ts';
@@ -47,7 +47,7 @@ export function prepareToSave(name: string, index: IndexFile): () => void {
  * version, so the last download will do if the server cannot be reached.
  */
 export function downloadIndex(repository: Repository, isPinned = false): Promise<IndexFile> {
-  return share(downloads, [repository.url, repository.access, isPinned], async () => {
+  return share(downloads, [repository.url, accessKey(repository.access), isPinned], async () => {
     const url = urlIn(repository, 'index.yaml');
     const path = cacheDir('charts', 'indexes', sha256(url.href));
     const copy = readCopy(path);
