@@ -105,6 +105,10 @@ test('a failed update changes nothing, and a good one removes only what it fetch
   await updateDependencies(app, { onProgress: (event) => events.push(event) });
   expect(vendored(home)).toEqual(['db-2.0.0.tgz', 'mine-1.0.0.tgz']);
   expect(events.at(-1).message).toContain('mine-1.0.0.tgz is not a listed dependency');
+
+  depend(home);
+  await updateDependencies(app);
+  expect([vendored(home), existsSync(home.path('app/Chart.lock'))]).toEqual([['mine-1.0.0.tgz'], false]);
 });
 
 test('a password is not sent to several hosts', async () => {

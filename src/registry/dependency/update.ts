@@ -53,7 +53,8 @@ async function update(chart: Chart, folder: string, options: DependencyOptions):
   const obtained = await obtainAll(chart, folder, wanted, options);
   await vendor(chart, folder, obtained, options);
   const locked = obtained.map((dependency) => dependency.locked);
-  writeLock(chart, folder, wanted, locked);
+  if (locked.length > 0) writeLock(chart, folder, wanted, locked);
+  else rmSync(join(folder, lockFileOf(chart)), { force: true });
   return shown(obtained);
 }
 
