@@ -1,3 +1,4 @@
+import { Budget } from '../base/budget.ts';
 import { DavitError } from '../base/errors.ts';
 import { compareStrings } from '../base/go-string.ts';
 import type { ValueMap } from '../base/value.ts';
@@ -44,7 +45,9 @@ export async function renderChart(loaded: Chart, input: RenderInput): Promise<Re
 export async function renderTemplates(loaded: Chart, input: RenderInput): Promise<RenderedTemplates> {
   const warnings = new Set(loaded.warnings);
   const warn = (message: string): void => void warnings.add(message);
-  const chart = applyDependencies(loaded, input.values, warn);
+  // Each alias gets its own copy of a subchart's defaults, so small charts can ask for a lot.
+  const budget = new Budget();
+  const chart = budget.spendOn(() => applyDependencies(loaded, input.values, warn));
   if (!input.lint) {
     checkInstallable(loaded, input, warn);
     // Only the owner of a folder can update it, and a disabled subchart does no harm.
@@ -52,7 +55,7 @@ export async function renderTemplates(loaded: Chart, input: RenderInput): Promis
   }
 
   const charts = chartsIn(chart);
-  let unspoilt: ValueMap | undefined = coalesceValues(chart, input.values);
+  let unspoilt: ValueMap | undefined = budget.spendOn(() => coalesceValues(chart, input.values));
   if (!input.skipSchemaValidation && charts.some((placed) => placed.chart.schema)) {
     await (await import('./values/schema.ts')).checkSchemas(charts, unspoilt);
   }
@@ -88,7 +91,7 @@ function checkInstallable({ metadata }: Chart, input: RenderInput, warn: (messag
 /** The CRDs that a render with those values would give, without running a template. */
 export function enabledCrds(loaded: Chart, values: ValueMap): RenderedChart['crds'] {
   const all = crdsOf(loaded);
-  return all.length === 0 ? all : crdsOf(applyDependencies(loaded, values, () => {}));
+  return all.length === 0 ? all : crdsOf(new Budget().spendOn(() => applyDependencies(loaded, values, () => {})));
 }
 
 /** The files in `crds/` of a chart and all its subcharts. */

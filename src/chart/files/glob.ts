@@ -14,6 +14,9 @@ type Part =
 /** A test for names, or undefined if the pattern is malformed. It never backtracks, whatever the pattern. */
 export function compileGlob(pattern: string, dialect: GlobDialect): ((name: string) => boolean) | undefined {
   if (pattern.length > MAX_GLOB_LENGTH) return undefined;
+  // Helm's library tests only the two ends of such a pattern, which may overlap: `a/**/b` matches `a/b`.
+  const [, start, end] = (dialect === 'files' && /^([^*?[{\\]+)\*\*([^*?[{\\]+)$/.exec(pattern)) || [];
+  if (start && end) return (name: string): boolean => name.startsWith(start) && name.endsWith(end);
   const parts = parseParts([...pattern].reverse(), dialect, false);
   if (!parts) return undefined;
   return (name: string): boolean => {

@@ -1,5 +1,7 @@
 import { DavitError } from '../../base/errors.ts';
 import { bytesToString, stringToBytes } from '../../base/go-string.ts';
+import { isSpace } from '../../template/functions/characters.ts';
+import { trimWhere } from '../../template/functions/strings.ts';
 import { splitManifests } from '../../yaml/split.ts';
 import { compileGlob } from '../files/glob.ts';
 import { joinManifests } from '../manifest.ts';
@@ -11,14 +13,14 @@ export type Printable = Pick<RenderedChart, 'crds' | 'manifests' | 'hooks'>;
 export function printDocuments({ crds, manifests, hooks }: Printable): Buffer {
   // Helm trims the end of all that comes before the hooks, which may be a CRD.
   const untouched = manifests.length > 0 ? crds : [];
-  const trimmed = joinManifests(manifests.length > 0 ? manifests : crdDocuments(crds)).trimEnd();
+  const trimmed = trimWhere(joinManifests(manifests.length > 0 ? manifests : crdTexts(crds)), isSpace);
   return Buffer.concat([
     ...untouched.flatMap(({ source, data }) => [Buffer.from(`---\n# Source: ${source}\n`), data, Buffer.from('\n')]),
     stringToBytes(`${trimmed}\n${joinManifests(hooks)}`),
   ]);
 }
 
-export function crdDocuments(crds: Printable['crds']): { source: string; text: string }[] {
+export function crdTexts(crds: Printable['crds']): { source: string; text: string }[] {
   return crds.map(({ source, data }) => ({ source, text: bytesToString(data) }));
 }
 

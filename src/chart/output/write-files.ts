@@ -4,11 +4,11 @@ import { groupBy } from '../../base/collections.ts';
 import { DavitError, messageOf } from '../../base/errors.ts';
 import { stringToBytes } from '../../base/go-string.ts';
 import { joinManifests } from '../manifest.ts';
-import { crdDocuments, type Printable } from './print.ts';
+import { crdTexts, type Printable } from './print.ts';
 
 /** Writes each document to the file that its source names under `folder`. Gives that path for each document. */
 export function writeDocuments({ crds, manifests, hooks }: Printable, folder: string): string[] {
-  const documents = [...crdDocuments(crds), ...manifests, ...hooks];
+  const documents = [...crdTexts(crds), ...manifests, ...hooks];
   // A post-renderer can name any source.
   const escaping = documents.find(({ source }) => source.split(/[/\\]/).includes('..'));
   if (escaping) throw new DavitError('manifest', `the source ${escaping.source} leads out of ${folder}`);

@@ -1,3 +1,4 @@
+import { checkDepth } from '../../base/budget.ts';
 import { DavitError } from '../../base/errors.ts';
 import type { Value, ValueMap } from '../../base/value.ts';
 import { cloneValue } from '../../base/value-json.ts';
@@ -117,12 +118,13 @@ function sectionFor(subchart: ChartDefaults, given: ValueMap): ValueMap {
 }
 
 /** A copy without the nulls in its maps, but for those at which `deletable` has a value. */
-function withoutNulls(value: Value, deletable?: Value): Value | undefined {
+function withoutNulls(value: Value, deletable?: Value, depth = 0): Value | undefined {
   if (value === null) return deletable === undefined || deletable === null ? undefined : null;
   if (!isTable(value)) return cloneValue(value);
+  checkDepth(depth);
   const copy: ValueMap = new Map();
   value.forEach((member, key) => {
-    const kept = withoutNulls(member, isTable(deletable) ? deletable.get(key) : undefined);
+    const kept = withoutNulls(member, isTable(deletable) ? deletable.get(key) : undefined, depth + 1);
     if (kept !== undefined) copy.set(key, kept);
   });
   return copy;

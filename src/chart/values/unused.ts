@@ -2,19 +2,17 @@ import type { Value, ValueMap } from '../../base/value.ts';
 import type { ValueUsage } from '../../template/value-usage.ts';
 import { chartsIn, type PlacedChart, sectionOf } from '../tree.ts';
 import type { Chart } from '../types.ts';
-import { indexMentions } from './mentions.ts';
+import { type ValuePlace, withoutMentioned } from './mentions.ts';
 import { isTable } from './merge.ts';
 import { nearestKey } from './nearest-key.ts';
 
 const MAX_WARNINGS = 20;
-/** The usual names of keys that are there only to hold a YAML anchor. */
-const ANCHOR_HOLDER = /^(?:[._]|x-)/;
+const MAX_SUSPECTS = 500;
+/** Keys that usually are there only to hold a YAML anchor, and those too long to be a slip. */
+const PASSED_OVER = /^(?:[._]|x-|.{200})/s;
 
 /** A supplied key that the chart does not seem to know. */
-export interface Suspect {
-  path: readonly string[];
-  /** How many of the first keys are names of subcharts. */
-  chartDepth: number;
+export interface Suspect extends ValuePlace {
   /** The maps of defaults that it would belong in. */
   layers: readonly ValueMap[];
 }
@@ -37,8 +35,8 @@ export function findSuspects(loaded: Chart, chart: Chart, supplied: ValueMap): S
     schema,
     ...templates.map(({ data }) => data),
   ]);
-  const isMentioned = indexMentions([...conditions, ...sources.map((data) => data?.toString('latin1'))].join('\n'));
-  return undeclared.filter(({ path, chartDepth }) => !isMentioned(path, chartDepth));
+  const texts = [...conditions, ...sources.map((data) => data?.toString('latin1') ?? '')];
+  return withoutMentioned(undeclared.slice(0, MAX_SUSPECTS), texts);
 }
 
 /** `exempt` holds keys at the top of a chart's values that are for other charts, which may be disabled or elsewhere. */
@@ -46,7 +44,7 @@ function findUndeclared(given: ValueMap, place: Suspect, owner: Chart, exempt: R
   const atTop = place.path.length === place.chartDepth;
   return [...given].flatMap(([key, value]) => {
     const subchart = atTop ? owner.subcharts.find(({ metadata }) => metadata.name === key) : undefined;
-    if (value === null || ANCHOR_HOLDER.test(key) || (atTop && !subchart && exempt.has(key))) return [];
+    if (value === null || PASSED_OVER.test(key) || (atTop && !subchart && exempt.has(key))) return [];
     const path = [...place.path, key];
     const defaults = [subchart?.values, ...place.layers.map((layer) => layer.get(key))];
     if (defaults.every((found) => found === undefined)) return [{ ...place, path }];
@@ -83,7 +81,7 @@ export function describeUnused(
     const advice = meant ? `; did you mean ${formatPath(meant)}?` : '';
     return `the value ${formatPath(path)} is not used: no template reads it and the chart has no default for it${advice}`;
   });
-  if (unused.length > MAX_WARNINGS) warnings.push(`${unused.length - MAX_WARNINGS} more values are not used`);
+  if (unused.length > MAX_WARNINGS) warnings.push('more values are not used');
   return warnings;
 }
 

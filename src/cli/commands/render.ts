@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { joinManifests, render, resolveNamespace } from '../../index.ts';
 import { collect, withExamples } from '../command.ts';
 import { addChartFlags, type ChartFlags, chartSourceFrom } from '../flags/chart.ts';
@@ -51,6 +51,8 @@ export function define(command: Command): void {
     .option('--output-dir <folder>', 'write a file for each template instead of printing')
     .option('--release-name', "with --output-dir, add a folder with the release's name")
     .option('--debug', 'print the output also when it is not valid YAML');
+  // Scripts pass one set of flags to both helm template and helm upgrade. These change nothing here, as in Helm.
+  for (const flag of ['--create-namespace', '--skip-crds']) command.addOption(new Option(flag).hideHelp());
   addChartFlags(command).action(run);
   withExamples(
     command,

@@ -70,7 +70,7 @@ function joinPresent(values: readonly Value[], show: (value: Value) => string): 
   return join(values.filter((value) => value !== null).map(show), ' ');
 }
 
-function trimWhere(text: string, isCut: (character: string) => boolean): string {
+export function trimWhere(text: string, isCut: (character: string) => boolean): string {
   let start = 0;
   for (const character of text) {
     if (!isCut(character)) break;

@@ -81,7 +81,7 @@ describe.skipIf(!helm4)('prints what helm template prints', () => {
     '-f - --set pos.y=9,m.a=null,zz=null,int=1234567 --set-json json=1234567 --set-file file=f/crlf.txt',
     '-f values.yaml,f/deep/x.conf --set tags.a=false --include-crds',
     '-n shop --is-upgrade --kube-version 1.31.2-gke.1 -a x/v1,y/v1 --skip-tests',
-    '--no-hooks',
+    '--no-hooks --create-namespace --skip-crds --include-crds',
     '--include-crds -s templates/[hs]*.yaml -s crds/a.yaml -s charts/t/templates/a.yaml',
   ])('%s', async (flags) => {
     const args = ['web', '.', ...flags.split(' ').filter(Boolean)];
@@ -152,4 +152,15 @@ test.for([
     stdout: '',
     stderr: expect.stringContaining(message),
   });
+});
+
+test('a post-renderer cannot make --output-dir write outside its folder', async () => {
+  const cwd = scratch();
+  const chart = scratchChart({ 'templates/a.yaml': 'kind: A\nmetadata:\n  name: a' });
+  const flags = ['--output-dir', 'out', '--post-renderer', 'sed', '--post-renderer-args', 's,app/templates,..,'];
+  expect(await davit(['render', chart, ...flags], { cwd })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('leads out of'),
+  });
+  expect(filesIn(cwd)).toEqual([]);
 });
