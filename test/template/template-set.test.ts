@@ -151,8 +151,9 @@ describe('limits', () => {
 
   test('a range without end is stopped by the clock', ({ onTestFinished }) => {
     let now = 0;
-    const clock = vi.spyOn(Date, 'now').mockImplementation(() => (now += 5));
-    onTestFinished(() => clock.mockRestore());
+    vi.spyOn(Date, 'now').mockImplementation(() => (now += 5));
+    vi.spyOn(process, 'cpuUsage').mockImplementation(() => ({ user: now * 1000, system: 0 }));
+    onTestFinished(() => void vi.restoreAllMocks());
     expect(failureOf({ main: '{{ range 1000000 }}{{ range 1000000 }}{{ end }}{{ end }}' }).message).toContain(
       'takes longer',
     );
