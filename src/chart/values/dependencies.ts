@@ -1,5 +1,5 @@
 import { isJsonObject } from '../../base/json.ts';
-import type { ValueMap } from '../../base/value.ts';
+import type { Value, ValueMap } from '../../base/value.ts';
 import { cloneValue } from '../../base/value-json.ts';
 import { findDependencyFaults, isInRange } from '../dependency-check.ts';
 import { chartTooLarge, MAX_CHARTS } from '../limits.ts';
@@ -56,29 +56,21 @@ function withAliases(subcharts: readonly Chart[], listed: readonly ChartDependen
   return [...unclaimed, ...claimed];
 }
 
+/** The first condition that is set decides. Without one, a tag that is true wins over one that is false. */
 function isEnabled(dependency: ChartDependency, values: ValueMap, prefix: string, warn: Warn): boolean {
   const { name, alias = name, condition = '', tags = [] } = dependency;
-  const tagValues = values.get('tags');
-  const settings = [
-    ...condition
-      .trim()
-      .split(',')
-      .filter(Boolean)
-      .map((path) => ({ path: prefix + path, value: valueAt(values, prefix + path), decides: true })),
-    ...tags.map((tag) => ({
-      path: `tags.${tag}`,
-      value: isTable(tagValues) ? tagValues.get(tag) : undefined,
-      decides: false,
-    })),
-  ];
-  for (const { path, value, decides } of settings) {
-    if (typeof value === 'boolean') {
-      if (decides || value) return value;
-    } else if (value !== undefined && !isTable(value)) {
-      warn(`${path} is not true or false, so it does not turn the subchart ${alias} on or off`);
-    }
+  function switchOf(path: string, value: Value | undefined): boolean | undefined {
+    if (value === undefined || typeof value === 'boolean') return value;
+    if (!isTable(value)) warn(`${path} is not true or false, so it does not turn the subchart ${alias} on or off`);
+    return undefined;
   }
-  return !settings.some(({ value }) => value === false);
+  for (const path of condition.trim().split(',').filter(Boolean)) {
+    const isOn = switchOf(prefix + path, valueAt(values, prefix + path));
+    if (isOn !== undefined) return isOn;
+  }
+  const tagValues = values.get('tags');
+  const switches = isTable(tagValues) ? tags.map((tag) => switchOf(`tags.${tag}`, tagValues.get(tag))) : [];
+  return switches.includes(true) || !switches.includes(false);
 }
 
 function importValues(unfilled: Chart, warn: Warn): Chart {
