@@ -1,7 +1,7 @@
 import { once } from '../base/collections.ts';
 import { type JsonObject, sameJson, stringifyJson } from '../base/json.ts';
 import { describeRef, type KubeObject } from '../base/object.ts';
-import { renderChart } from '../chart/render.ts';
+import { enabledCrds, renderChart } from '../chart/render.ts';
 import type { LoadedPatch } from '../chart/reshape/patch-file.ts';
 import { crdDocuments, reshape } from '../chart/reshape/reshape.ts';
 import { saltIn } from '../chart/reshape/versioned.ts';
@@ -108,18 +108,19 @@ export async function renderDraft(
   const { skipSchemaValidation, subchartNotes, postRenderer, upcoming = [] } = options;
   const salt = once(() => records.map(({ manifest = '' }) => saltIn(manifest)).find(Boolean));
 
-  const render = async (
-    revision: number,
-    isUpgrade: boolean,
-    coming: readonly JsonObject[],
-  ): Promise<RenderedChart> => {
+  const crdFiles = enabledCrds(chosen.chart, chosen.values);
+  const unpatchedCrds = crdDocuments(crdFiles);
+  const ownCrds = options.skipCrds ? [] : unpatchedCrds.flatMap(({ object }) => objectsIn(object));
+  const extraApiVersions = apiVersionsToCome(discovery, [...upcoming, ...ownCrds]);
+
+  const render = async (revision: number, isUpgrade: boolean): Promise<RenderedChart> => {
     try {
       const rendered = await renderChart(chosen.chart, {
         release: { ...session.release, revision, isUpgrade },
         values: chosen.values,
         kubeVersion: discovery.serverVersion,
         apiVersions: discovery.apiVersions,
-        extraApiVersions: apiVersionsToCome(discovery, coming),
+        extraApiVersions,
         lookup: (query) => lookUp(session.cluster, discovery, query, { upcoming, signal }),
         ...{ skipSchemaValidation, subchartNotes, postRenderer, signal },
       });
@@ -129,11 +130,10 @@ export async function renderDraft(
     }
   };
   const revision = (latest?.number ?? 0) + 1;
-  let rendered = await render(revision, base !== undefined, upcoming);
-  const crds = crdDocuments(rendered.crds);
-  const coming = [...upcoming, ...(options.skipCrds ? [] : crds.flatMap(({ object }) => objectsIn(object)))];
-  if (apiVersionsToCome(discovery, coming).length > apiVersionsToCome(discovery, upcoming).length)
-    rendered = await render(revision, base !== undefined, coming);
+  let rendered = await render(revision, base !== undefined);
+  const crds = rendered.crds.every(({ data }, index) => data === crdFiles[index]?.data)
+    ? unpatchedCrds
+    : crdDocuments(rendered.crds);
   if (options.owner) rendered = await withOwner(session, ground, rendered, crds, options.owner);
   warnings.push(...chosen.warnings, ...rendered.warnings);
 
@@ -160,7 +160,6 @@ export async function renderDraft(
   // A hook that differs only by the revision's number, or because this is no longer an install, has not changed.
   const stored = contentsOf(earlier).hooks;
   const wasUpgrade = earlier.info.first_deployed !== earlier.info.last_deployed && base.number > 1;
-  const hasSameHooks =
-    sameHooks(hooks, stored) || sameHooks((await render(base.number, wasUpgrade, coming)).hooks, stored);
+  const hasSameHooks = sameHooks(hooks, stored) || sameHooks((await render(base.number, wasUpgrade)).hooks, stored);
   return hasSameHooks ? draft : { ...draft, reasons: ['the hooks change'] };
 }

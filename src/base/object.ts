@@ -61,9 +61,22 @@ export function groupOf(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 }
 
+/** The kinds of `extensions` moved to other groups, and their objects with them. The rest went to `apps`. */
+const MOVED_FROM_EXTENSIONS: Readonly<Record<string, string>> = {
+  Ingress: 'networking.k8s.io',
+  NetworkPolicy: 'networking.k8s.io',
+  PodSecurityPolicy: 'policy',
+};
+
+/** The group that the kind is in today. */
+export function currentGroupOf({ apiVersion, kind }: Pick<ObjectRef, 'apiVersion' | 'kind'>): string {
+  const group = groupOf(apiVersion);
+  return group === 'extensions' ? (MOVED_FROM_EXTENSIONS[kind] ?? 'apps') : group;
+}
+
 /** `Deployment.apps` or `ConfigMap`: a kind, whatever its version. */
 export function groupKindOf({ apiVersion, kind }: Pick<ObjectRef, 'apiVersion' | 'kind'>): string {
-  const group = groupOf(apiVersion);
+  const group = currentGroupOf({ apiVersion, kind });
   return group ? `${kind}.${group}` : kind;
 }
 

@@ -26,6 +26,9 @@ export function withoutSwitchValues(args: readonly string[], command: Command): 
   const switches = new Set(switchesOf(command));
   const end = args.includes('--') ? args.indexOf('--') : args.length;
   return args.flatMap((argument, index) => {
+    // In Helm, this one is no switch, so its value may be a word of its own.
+    if (index < end && args[index - 1] === '--server-side' && meaningOf('--server-side', argument) !== undefined)
+      return [];
     const [, name = '', value = ''] = /^(--[\w-]+)=(.*)$/.exec(argument) ?? [];
     const isOn = index < end && switches.has(name) ? meaningOf(name, value) : undefined;
     if (isOn === undefined) return [argument];

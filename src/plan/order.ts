@@ -89,15 +89,17 @@ class Orderer {
 
     const early = this.#deleteEarly(tasks, removals, mainStart);
     const late = removals.filter((removal) => !early.has(removal));
-    const isNamespace = ({ resource }: Removal): boolean => isKind(resource.ref, 'Namespace');
+    // A hook may need the namespace, and if a hook fails, a rollback could not bring the data back.
+    const goesLast = ({ resource, dataLoss }: Removal): boolean =>
+      isKind(resource.ref, 'Namespace') || (dataLoss !== undefined && this.#intent.operation !== 'uninstall');
     last = orderRemovals(
       this.#graph,
-      late.filter((removal) => !isNamespace(removal)),
+      late.filter((removal) => !goesLast(removal)),
       last,
       patience,
     );
     last = this.#stage('post', inStage('post'), last);
-    orderRemovals(this.#graph, late.filter(isNamespace), last, patience);
+    orderRemovals(this.#graph, late.filter(goesLast), last, patience);
 
     this.#linkDependencies(tasks);
     this.#linkProviders(tasks);

@@ -1,18 +1,14 @@
-import { groupKindOf, groupOf, type KubeObject, type ObjectRef } from '../base/object.ts';
+import { currentGroupOf, groupKindOf, groupOf, type KubeObject, type ObjectRef } from '../base/object.ts';
 import type { Discovery } from '../kube/types.ts';
 import { definedKind } from '../resource/crd.ts';
 import { isCrd } from '../resource/resource.ts';
 
 type Typed = Pick<ObjectRef, 'apiVersion' | 'kind'>;
 
-/** The groups that the kinds of `extensions` moved to. */
-const FORMER_EXTENSIONS = ['apps', 'networking.k8s.io', 'policy'];
-
 /** The version at which objects of the kind can be read today: its own if that is served, else another. */
 export function servedVersion(discovery: Discovery, { apiVersion, kind }: Typed): string | undefined {
-  if (discovery.find(apiVersion, kind)) return apiVersion;
-  const groups = groupOf(apiVersion) === 'extensions' ? FORMER_EXTENSIONS : [groupOf(apiVersion)];
-  return groups.map((group) => discovery.findInGroup(group, kind)).find(Boolean)?.apiVersion;
+  return (discovery.find(apiVersion, kind) ?? discovery.findInGroup(currentGroupOf({ apiVersion, kind }), kind))
+    ?.apiVersion;
 }
 
 /** Whether the kind's group did not answer, so that its objects may exist though they cannot be seen. */
@@ -29,5 +25,5 @@ export function scopeOf(discovery: Discovery, coming: readonly KubeObject[]): (t
       .map(({ groupKind, namespaced }) => [groupKind, namespaced]),
   );
   return (type) =>
-    discovery.findInGroup(groupOf(type.apiVersion), type.kind)?.namespaced ?? defined.get(groupKindOf(type)) ?? true;
+    discovery.findInGroup(currentGroupOf(type), type.kind)?.namespaced ?? defined.get(groupKindOf(type)) ?? true;
 }

@@ -1,5 +1,13 @@
 import { groupBy } from '../base/collections.ts';
-import { dig, digObjects, type JsonObject, type JsonPathSteps, sameJson, withPath } from '../base/json.ts';
+import {
+  digObjects,
+  digString,
+  type JsonObject,
+  type JsonPathSteps,
+  sameJson,
+  stringifyJson,
+  withPath,
+} from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
 import { CONTAINER_LISTS, podSpecPath } from './pod-spec.ts';
 
@@ -31,16 +39,16 @@ export function withoutDuplicateKeys(original: KubeObject): Deduplicated {
   const result: Deduplicated = { object: original, repeatedVariables: [], keptDuplicates: false };
   for (const [path, keyField] of keyedLists(original)) {
     const items = digObjects(original, ...path);
-    const groups = groupBy(items, (item) => `${item[keyField]}/${item.protocol ?? 'TCP'}`);
+    const groups = groupBy(items, (item) => stringifyJson([item[keyField], item.protocol ?? 'TCP']));
     if (groups.size === items.length) continue;
 
     const survivors = new Map<JsonObject, JsonObject>();
     for (const group of groups.values()) {
       const [first, last] = [group[0] as JsonObject, group.at(-1) as JsonObject];
       if (path.at(-1) === 'env') {
-        if (group.length > 1) result.repeatedVariables.push(String(last.name));
+        if (group.length > 1) result.repeatedVariables.push(digString(last, 'name') ?? '');
         // $(NAME) sees only earlier variables, so a value that uses one must not move up.
-        survivors.set(String(dig(last, 'value')).includes('$(') ? last : first, last);
+        survivors.set(digString(last, 'value')?.includes('$(') ? last : first, last);
       } else if (group.every((item) => sameJson(item, first))) {
         survivors.set(first, first);
       } else {

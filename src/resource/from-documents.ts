@@ -1,6 +1,6 @@
 import { groupBy } from '../base/collections.ts';
 import { DavitError } from '../base/errors.ts';
-import { digString, type JsonObject, sameJson, withPath } from '../base/json.ts';
+import { dig, digString, type JsonObject, sameJson, withPath } from '../base/json.ts';
 import { describeRef, type KubeObject, keyOf, type ObjectRef, refOf } from '../base/object.ts';
 import { objectsIn } from './documents.ts';
 import { withoutDuplicateKeys } from './duplicate-keys.ts';
@@ -26,6 +26,8 @@ function raise(fault: DavitError): never {
 function identityFault(written: JsonObject, role: Role): string | undefined {
   const missing = ['apiVersion', 'kind'].find((field) => !digString(written, field));
   if (missing) return `an object has no ${missing}`;
+  const namespace = dig(written, 'metadata', 'namespace') ?? '';
+  if (typeof namespace !== 'string') return `a ${written.kind} has a metadata.namespace that is not a string`;
   if (digString(written, 'metadata', 'name')) return undefined;
   if (!digString(written, 'metadata', 'generateName'))
     return `a ${written.kind} needs a metadata.name that is a string`;
@@ -37,12 +39,17 @@ function resourceFrom(written: JsonObject, document: SourceDocument, options: Re
   const at = { file: document.source };
   const fault = identityFault(written, role);
   if (fault) {
-    onFault(new DavitError('manifest', fault, { at, hint: 'every object needs apiVersion, kind and metadata.name' }));
+    onFault(
+      new DavitError('manifest', fault, {
+        at,
+        hint: 'every object needs apiVersion, kind and metadata.name, as strings; quote one that looks like a number',
+      }),
+    );
     return [];
   }
 
   const typed = written as KubeObject;
-  const namespace = isNamespaced(typed) ? String(typed.metadata.namespace || options.namespace) : undefined;
+  const namespace = isNamespaced(typed) ? typed.metadata.namespace || options.namespace : undefined;
   const placed = withPath(typed, ['metadata', 'namespace'], namespace);
   const ref = refOf(placed);
   const report = ({ message, hint = 'correct it in the chart or its values' }: DavitError): void =>

@@ -54,7 +54,7 @@ function withStringMaps(original: KubeObject, onFault: (fault: DavitError) => vo
     if (Object.values(map).every((value) => typeof value === 'string')) continue;
     const strings: JsonObject = {};
     for (const [key, value] of Object.entries(map)) {
-      setKey(strings, key, String(value ?? ''));
+      setKey(strings, key, typeof value === 'string' ? value : '');
       if (value === null || typeof value === 'string') continue;
       const type =
         typeof value === 'object' ? 'a map or list' : `a ${typeof value === 'boolean' ? 'boolean' : 'number'}`;

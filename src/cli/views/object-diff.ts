@@ -42,8 +42,11 @@ export function diffLines(before: KubeObject | undefined, after: KubeObject | un
   const options = { context: CONTEXT_LINES, maxEditLength: MOST_EDITS };
   const patch = structuredPatch('', '', `${old.join('\n')}\n`, `${current.join('\n')}\n`, '', '', options);
   if (!patch) return [...marked('-', old), ...marked('+', current)];
-  return patch.hunks.flatMap(({ oldStart, lines }) => {
-    const place = enclosingKeys(old, oldStart - 1);
+  return patch.hunks.flatMap(({ oldStart, newStart, lines }) => {
+    const first = lines.findIndex((line) => !line.startsWith(' '));
+    const place = lines[first]?.startsWith('-')
+      ? enclosingKeys(old, oldStart - 1 + first)
+      : enclosingKeys(current, newStart - 1 + first);
     return [
       ...(oldStart > 1 ? [`@ ${place || '...'}`] : []),
       ...lines.map((line) => `${line.charAt(0)} ${line.slice(1)}`),
