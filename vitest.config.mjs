@@ -5,12 +5,7 @@ const wasmBytes = {
   name: 'wasm-bytes',
   enforce: 'pre',
   load: (id) =>
-    id.endsWith('.wasm')
-      ? `import fs from 'node:fs'; const exclude = clusterProjects.flatMap(({ include }) => include);
-const projects = [{ name: 'unit', include: ['test/**/*.test.ts'], exclude, testTimeout: 60_000 }, ...clusterProjects];
-
-export default fs.readFileSync(${JSON.stringify(id)});`
-      : null,
+    id.endsWith('.wasm') ? `import fs from 'node:fs'; export default fs.readFileSync(${JSON.stringify(id)});` : null,
 };
 
 /** Cluster tests mostly wait, so more run at once than there are cores. */
