@@ -18,7 +18,7 @@ export const COMMAND_GROUPS: Readonly<Record<string, readonly CommandEntry[]>> =
     { name: 'list', summary: 'List releases', aliases: ['ls'] },
     { name: 'status', summary: "Show a release's state, readiness and drift" },
     { name: 'history', summary: "List a release's revisions", aliases: ['hist'] },
-    { name: 'get', summary: "Print a release's values, manifest, notes, hooks or metadata" },
+    { name: 'get', summary: "Print a release's values, manifest, notes, hooks, metadata or injections" },
     { name: 'diff', summary: 'Compare two revisions of a release' },
     { name: 'test', summary: "Run a release's test hooks" },
   ],

@@ -1,39 +1,44 @@
-import { Command } from 'commander';
-import { version } from '../../package.json';
-import { DavitError } from '../index.ts';
-import { type CommandModule, withExamples } from './command.ts';
-import { COMMAND_GROUPS } from './command-table.ts';
+import { CommanderError } from 'commander';
+import { takeGlobalFlags } from './global-flags.ts';
+import { refuseHelmCommand } from './helm-commands.ts';
+import { loadProgram } from './program.ts';
 import { reportError } from './report-error.ts';
 import { withoutSwitchValues } from './switch-values.ts';
 
-function interrupt(): AbortSignal {
-  const controller = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM'] as const) {
-    process.once(name, () => controller.abort(new DavitError('aborted', `interrupted by ${name}`)));
-  }
-  return controller.signal;
-}
+/** How long a finished command's stray socket or timer may keep the process alive. */
+const LINGER_MS = 200;
 
 async function main(args: readonly string[]): Promise<void> {
-  const program = new Command('davit')
-    .description('Deploy Helm charts to Kubernetes, with a plan you can trust')
-    .version(version)
-    .enablePositionalOptions();
-  withExamples(program, 'davit plan web ./charts/web -n shop', 'davit deploy web ./charts/web -n shop');
-
-  const wanted = args[0] === 'help' ? args[1] : args[0];
-  for (const [heading, entries] of Object.entries(COMMAND_GROUPS)) {
-    for (const { name, summary, aliases = [] } of entries) {
-      const command = program.command(name).description(summary).aliases(aliases).helpGroup(heading);
-      if (wanted !== name && !aliases.includes(wanted ?? '')) continue;
-      const module: CommandModule = await import(`./commands/${name}.ts`);
-      module.define(command, { interrupt });
-    }
-  }
-  await program.parseAsync(withoutSwitchValues(args, program), { from: 'user' });
+  const [globalFlags, words] = takeGlobalFlags(args);
+  refuseHelmCommand(words, globalFlags);
+  const { program, command, path, commandArgs, rest } = await loadProgram(
+    words[0] === 'version' ? ['--version'] : args,
+  );
+  // With no command to take the global flags, the complaint should be about the command.
+  const line = [...path, ...(command.commands.length > 0 ? rest : commandArgs)];
+  await program.parseAsync(withoutSwitchValues(line, command), { from: 'user' });
 }
 
-main(process.argv.slice(2)).catch((error: unknown) => {
-  reportError(error);
-  process.exitCode = 1;
+function fail(error: unknown): void {
+  if (!(error instanceof CommanderError)) reportError(error);
+  process.exitCode = error instanceof CommanderError ? error.exitCode : 1;
+}
+
+function exitWhenFlushed(): void {
+  process.stdout.write('', () => process.stderr.write('', () => process.exit()));
+}
+
+// A reader that has left, as `head` does, is no error, and must not end a run that holds a release's lock.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE' && error.code !== 'EIO' && !process.exitCode) fail(error);
 });
+process.stderr.on('error', () => {});
+// Unhandled rejections arrive here too.
+process.on('uncaughtException', (error) => {
+  fail(error);
+  exitWhenFlushed();
+});
+
+main(process.argv.slice(2))
+  .catch(fail)
+  .then(() => setTimeout(exitWhenFlushed, LINGER_MS).unref());

@@ -1,0 +1,15 @@
+import type { Cluster } from '../../kube/types.ts';
+import type { ReleaseOptions } from '../options.ts';
+import { readHistory } from './revision.ts';
+import { type RevisionSummary, summariesOf } from './summary.ts';
+
+export interface HistoryOptions extends ReleaseOptions {
+  /** Only so many of the newest. Default: no limit, as is 0. */
+  max?: number;
+}
+
+/** A release's revisions, oldest first. */
+export async function releaseHistory(cluster: Cluster, options: HistoryOptions): Promise<RevisionSummary[]> {
+  const history = await readHistory(cluster, options);
+  return summariesOf(history.slice(0, options.max || undefined).reverse());
+}

@@ -1,0 +1,50 @@
+import { isDavitError } from '../../base/errors.ts';
+import type { Revision } from '../../release/history.ts';
+import type { ReleaseStatus } from '../../release/record.ts';
+import { formatRecordTime } from './times.ts';
+
+/** One line of a list or a history. */
+export interface RevisionSummary {
+  name: string;
+  namespace: string;
+  revision: number;
+  status: ReleaseStatus;
+  /** In RFC 3339. */
+  updated?: string;
+  /** Its name and version: `web-1.2.0`. */
+  chart: string;
+  appVersion: string;
+  description: string;
+  /** Why its record cannot be read. Only what its labels tell is then filled in. */
+  damage?: string;
+}
+
+export function summaryFromLabels({ name, namespace, number, status }: Revision): RevisionSummary {
+  return { name, namespace, revision: number, status, chart: '', appVersion: '', description: '' };
+}
+
+async function summaryOf(revision: Revision): Promise<RevisionSummary[]> {
+  try {
+    const { info, chart } = await revision.record();
+    const metadata = chart?.metadata;
+    return [
+      {
+        ...summaryFromLabels(revision),
+        status: info.status,
+        updated: formatRecordTime(info.last_deployed),
+        chart: metadata ? `${metadata.name}-${metadata.version}` : 'MISSING',
+        appVersion: metadata ? (metadata.appVersion ?? '') : 'MISSING',
+        description: info.description ?? '',
+      },
+    ];
+  } catch (error) {
+    if (isDavitError(error, 'release-record')) return [{ ...summaryFromLabels(revision), damage: error.message }];
+    if (isDavitError(error, 'release-not-found')) return [];
+    throw error;
+  }
+}
+
+/** A damaged record hides no other, and one that was deleted meanwhile is left out. */
+export async function summariesOf(revisions: readonly Revision[]): Promise<RevisionSummary[]> {
+  return (await Promise.all(revisions.map(summaryOf))).flat();
+}

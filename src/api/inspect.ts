@@ -1,0 +1,14 @@
+export { listContexts } from '../actions/inspect/contexts.ts';
+export type { DiffOptions, DiffSide, ObjectDifference, RevisionDiff } from '../actions/inspect/diff.ts';
+export { diffRevisions } from '../actions/inspect/diff.ts';
+export { getRelease, type ReleaseDetails, type StoredInjection } from '../actions/inspect/get.ts';
+export { type HistoryOptions, releaseHistory } from '../actions/inspect/history.ts';
+export { type ListOptions, listReleases, type ReleaseList } from '../actions/inspect/list.ts';
+export type { ObjectStatus } from '../actions/inspect/object-status.ts';
+export type { InspectOptions } from '../actions/inspect/revision.ts';
+export { releaseStatus, type StatusResult } from '../actions/inspect/status.ts';
+export type { RevisionSummary } from '../actions/inspect/summary.ts';
+export { type TestOptions, type TestResult, testRelease } from '../actions/inspect/test.ts';
+export { formatRecordTime } from '../actions/inspect/times.ts';
+export { canonicalJson } from '../base/json.ts';
+export type { HookRun, ReleaseInfo, ReleaseStatus, StoredHook } from '../release/record.ts';

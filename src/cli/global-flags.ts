@@ -1,0 +1,58 @@
+import { type Command, Option } from 'commander';
+
+/** Helm's global flags, which may stand before the command. */
+const CLUSTER_FLAGS = [
+  '-n, --namespace <name>',
+  ...[
+    'kubeconfig',
+    'kube-context',
+    'kube-apiserver',
+    'kube-token',
+    'kube-ca-file',
+    'kube-tls-server-name',
+    'kube-as-user',
+    'kube-as-group',
+    'qps',
+    'burst-limit',
+  ].map((name) => `--${name} <value>`),
+  '--kube-insecure-skip-tls-verify',
+];
+const OTHER_FLAGS = [
+  '--debug',
+  ...[
+    'color',
+    'colour',
+    'registry-config',
+    'repository-config',
+    'repository-cache',
+    'content-cache',
+    'concurrency',
+  ].map((name) => `--${name} <value>`),
+];
+
+/** How many words the global flag that begins with this one takes; 0 if it is none. */
+function widthOf(word: string): number {
+  if (!word.startsWith('-')) return 0;
+  const [name] = word.startsWith('-n') ? ['-n'] : word.split('=');
+  const flag = [...CLUSTER_FLAGS, ...OTHER_FLAGS].find((text) => text.split(/,? /).includes(name ?? ''));
+  if (!flag) return 0;
+  return flag.endsWith('>') && word === name ? 2 : 1;
+}
+
+/** Parts the global flags at the start from the rest. */
+export function takeGlobalFlags(args: readonly string[]): [flags: string[], rest: string[]] {
+  let end = 0;
+  while (widthOf(args[end] ?? '') > 0) end += widthOf(args[end] ?? '');
+  // Helm reads -n=shop as -n shop.
+  return [args.slice(0, end).map((word) => word.replace(/^-n=/, '--namespace=')), args.slice(end)];
+}
+
+/** As in Helm, a command that has no use for a cluster's flags still takes them, so that one wrapper serves for all. */
+export function acceptGlobalFlags(command: Command): void {
+  for (const option of [...CLUSTER_FLAGS, '--debug'].map((flags) => new Option(flags))) {
+    const isTaken = command.options.some(
+      ({ long, short }) => long === option.long || (short && short === option.short),
+    );
+    if (!isTaken) command.addOption(option.hideHelp());
+  }
+}
