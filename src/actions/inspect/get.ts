@@ -1,6 +1,7 @@
 import type { JsonObject } from '../../base/json.ts';
 import type { ValueMap } from '../../base/value.ts';
 import { valueFromJson, valueToJson } from '../../base/value-json.ts';
+import { metadataAsJson } from '../../chart/authoring/metadata.ts';
 import type { ChartMetadata } from '../../chart/types.ts';
 import { computedValues } from '../../chart/values/coalesce.ts';
 import type { Cluster } from '../../kube/types.ts';
@@ -22,8 +23,10 @@ export interface ReleaseDetails {
   revision: number;
   info: ReleaseInfo;
   chart: ChartMetadata;
-  /** Those of its record, with the ones that Helm sets itself. */
+  /** The user's labels. */
   labels: Record<string, string>;
+  /** Those and the labels that Helm sets itself. */
+  recordLabels: Record<string, string>;
   /** The user's values; null if none were given. */
   values: JsonObject | null;
   /** The user's values over the chart's. */
@@ -53,7 +56,7 @@ function hookOf(hook: StoredHook, redact: Redact): StoredHook {
 }
 
 export function detailsOf(
-  { holder }: Revision,
+  { holder, labels }: Revision,
   record: ReleaseRecord,
   showSecrets: boolean | undefined,
 ): ReleaseDetails {
@@ -66,8 +69,9 @@ export function detailsOf(
     namespace: record.namespace,
     revision: record.version,
     info: infoOf(record.info, redact),
-    chart: chart.metadata,
-    labels: holder.metadata.labels ?? {},
+    chart: metadataAsJson(chart.metadata) as unknown as ChartMetadata,
+    labels,
+    recordLabels: holder.metadata.labels ?? {},
     values: config && Object.keys(config).length > 0 ? redactValues(config, redact) : null,
     get computedValues(): JsonObject {
       return redactValues(valueToJson(computedValues(asValues(chart.values), asValues(config))) as JsonObject, redact);

@@ -18,6 +18,12 @@ function showValues(release: ReleaseDetails, { all, output }: Flags): void {
   else printLikeHelm(output, values, () => `${all ? 'COMPUTED' : 'USER-SUPPLIED'} VALUES:\n${writeJsonAsYaml(values)}`);
 }
 
+function showMetadata(details: ReleaseDetails, { revision, output }: Flags): void {
+  // Helm shows its own labels only where no revision is named.
+  const release = revision ? details : { ...details, labels: details.recordLabels };
+  printLikeHelm(output, metadataShape(release), () => metadataText(release));
+}
+
 export function define(command: Command): void {
   const part = (name: string, summary: string, show: (release: ReleaseDetails, flags: Flags) => void): Command =>
     withExamples(addInspectFlags(command.command(name).description(summary)), `davit get ${name} web -n shop`).action(
@@ -32,11 +38,7 @@ export function define(command: Command): void {
   part('manifest', 'Print the manifest', ({ manifest }) => printStored(`${manifest}\n`));
   part('notes', "Print the chart's notes", ({ info }) => printStored(info.notes ? `NOTES:\n${info.notes}\n` : ''));
   part('hooks', 'Print the hooks', ({ hooks }) => printStored(documentsText(hooks)));
-  addOutputFlag(
-    part('metadata', 'Print the chart, labels and status', (release, { output }) =>
-      printLikeHelm(output, metadataShape(release), () => metadataText(release)),
-    ),
-  );
+  addOutputFlag(part('metadata', 'Print the chart, labels and status', showMetadata));
   addOutputFlag(
     part('injections', 'Print what the release injects into objects of others', ({ injections }, { output }) =>
       printLikeHelm(output, injections, () => documentsText(injections)),
