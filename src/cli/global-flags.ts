@@ -15,6 +15,7 @@ const CLUSTER_FLAGS = [
     'qps',
     'burst-limit',
   ].map((name) => `--${name} <value>`),
+  '--concurrency <count>',
   '--kube-insecure-skip-tls-verify',
 ];
 const OTHER_FLAGS = [
