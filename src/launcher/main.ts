@@ -16,6 +16,14 @@ interface Bundle {
   cachedCpuMs: number | undefined;
 }
 
+/**
+ * A render is over before optimised code pays for its compiling, which costs a third of the time on two cores. With
+ * this flag, which only Node 20 has, V8 optimises just what is really hot. Other commands load TLS later, and after a
+ * change of flags Node compiles its own modules afresh.
+ */
+const optimisesLate = process.argv[2] === 'render' && process.version.startsWith('v20.');
+if (optimisesLate) (require('node:v8') as typeof import('node:v8')).setFlagsFromString('--interrupt-budget=1500000');
+
 const bundles = new Map<string, Bundle>();
 const cpuAtLaunch = process.cpuUsage();
 
@@ -25,8 +33,8 @@ function load(name: string): unknown {
 
   const filename = join(__dirname, name);
   const source = readFileSync(filename, 'utf8');
-  // The build ends each bundle with a comment that holds its hash.
-  const key = source.slice(source.lastIndexOf('//') + 2).trim();
+  // The build ends each bundle with a comment that holds its hash. V8 rejects code that was cached under other flags.
+  const key = source.slice(source.lastIndexOf('//') + 2).trim() + (optimisesLate ? '-late' : '');
   const cached = readCode(key);
   const script = new Script(`(function(exports,require,module,__filename,__dirname){${source}})`, {
     filename,
