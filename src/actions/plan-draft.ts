@@ -13,10 +13,14 @@ import { referencesOf } from '../resource/references.ts';
 import { isKind, type Resource, type Role, type SourceDocument } from '../resource/resource.ts';
 import type { Draft } from './draft.ts';
 import type { RevisionOptions } from './options.ts';
+import type { RecoveryOptions } from './recover.ts';
 import { type Placement, readReleaseState, StoredReader } from './release-state.ts';
 import type { Ground, Prepared, Session } from './session.ts';
 
-export interface DraftOptions extends Omit<RevisionOptions, 'release'>, Filters {
+export interface DraftOptions
+  extends Omit<RevisionOptions, 'release'>,
+    Filters,
+    Pick<RecoveryOptions, 'rollbackOnFailure'> {
   /** Create the release's namespace if it is missing. */
   createNamespace?: boolean;
   /** Leave the CRDs of `crds/` alone. */
@@ -147,6 +151,7 @@ export async function planDraft(
     takeOwnership: options.takeOwnership ?? false,
     recreateImmutable: options.recreateImmutable ?? false,
     recheck: options.recheck ?? false,
+    deletesLast: options.rollbackOnFailure ?? false,
     selects: (resource) => !(options.skipCrds && resource.role === 'crd') && isSelected(resource),
     upcoming: options.upcoming ?? [],
   };

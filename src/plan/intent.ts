@@ -41,6 +41,8 @@ export interface PlanSettings {
   recreateImmutable: boolean;
   /** Trust no receipt: dry-run every object. */
   recheck: boolean;
+  /** Delete only after the post hooks, since a rollback cannot bring back all that goes with an object. */
+  deletesLast: boolean;
   /** What is not selected is neither applied nor pruned. */
   selects(resource: Resource): boolean;
   /** Objects that others will have created or changed by the time that the plan runs. */
@@ -53,6 +55,7 @@ export const DEFAULT_SETTINGS: PlanSettings = {
   takeOwnership: false,
   recreateImmutable: false,
   recheck: false,
+  deletesLast: false,
   selects: () => true,
   upcoming: [],
 };

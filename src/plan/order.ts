@@ -91,7 +91,9 @@ class Orderer {
     const late = removals.filter((removal) => !early.has(removal));
     // A hook may need the namespace, and if a hook fails, a rollback could not bring the data back.
     const goesLast = ({ resource, dataLoss }: Removal): boolean =>
-      isKind(resource.ref, 'Namespace') || (dataLoss !== undefined && this.#intent.operation !== 'uninstall');
+      this.#settings.deletesLast ||
+      isKind(resource.ref, 'Namespace') ||
+      (dataLoss !== undefined && this.#intent.operation !== 'uninstall');
     last = orderRemovals(
       this.#graph,
       late.filter((removal) => !goesLast(removal)),
