@@ -27,19 +27,31 @@ export interface PlanOptions extends DeployOptions {
   out?: string;
 }
 
-async function readInputs(options: DeployOptions): Promise<Inputs> {
+export async function readInputs(
+  options: Omit<DeployOptions, 'release'>,
+  loadChart: typeof resolveChart = resolveChart,
+): Promise<Inputs> {
   const [chart, supplied] = await Promise.all([
-    resolveChart(options.chart, { signal: options.signal, ...options.source }),
+    loadChart(options.chart, { signal: options.signal, ...options.source }),
     readValues(options),
   ]);
   return { chart, supplied, patches: loadPatches(options.patches) };
+}
+
+export async function prepareDeploy(
+  session: Session,
+  ground: Ground,
+  inputs: Inputs,
+  options: RenderDraftOptions,
+): Promise<PreparedDraft> {
+  return planDraft(session, ground, await renderDraft(session, ground, inputs, options), options);
 }
 
 async function preparer(session: Session, options: DeployOptions): Promise<(ground: Ground) => Promise<PreparedDraft>> {
   // Asked for now, so that the answer comes while the chart is read. Whoever needs it will see its failure.
   session.cluster.discovery({ signal: options.signal }).catch(() => {});
   const inputs = await readInputs(options);
-  return async (ground) => planDraft(session, ground, await renderDraft(session, ground, inputs, options), options);
+  return (ground) => prepareDeploy(session, ground, inputs, options);
 }
 
 /** What `deploy` would do, checked by the server. It writes nothing to the cluster. */

@@ -44,7 +44,11 @@ export interface RenderResult extends Omit<RenderedChart, 'chart'> {
 }
 
 /** Renders a chart without a cluster, so every `lookup` is empty. */
-export async function render(options: RenderOptions): Promise<RenderResult> {
+export function render(options: RenderOptions): Promise<RenderResult> {
+  return renderWith(options, resolveChart);
+}
+
+export async function renderWith(options: RenderOptions, loadChart: typeof resolveChart): Promise<RenderResult> {
   const { release: name = 'release-name', namespace = 'default', isUpgrade = false, outputDir } = options;
   const patterns = options.showOnly ?? [];
   if (outputDir && patterns.length > 0) {
@@ -52,7 +56,7 @@ export async function render(options: RenderOptions): Promise<RenderResult> {
   }
   checkReleaseName(name);
   const patches = loadPatches(options.patches);
-  const chart = await resolveChart(options.chart, { signal: options.signal, ...options.source });
+  const chart = await loadChart(options.chart, { signal: options.signal, ...options.source });
   const { values, secrets } = await readValues(options);
   const rendered = await renderChart(chart, {
     ...options,

@@ -34,6 +34,7 @@ const SAVED_OPTIONS = [
   'historyMax',
   'rollbackOnFailure',
   'cleanupOnFail',
+  'logs',
 ] as const;
 
 type SavedOptions = Pick<DraftOptions & RecoveryOptions, (typeof SAVED_OPTIONS)[number]>;
@@ -61,7 +62,7 @@ export interface SavedRelease {
 const FORMAT = 'davit-plan';
 const FORMAT_VERSION = 1;
 
-function baseOf([latest]: History): string {
+export function baseOf([latest]: History): string {
   return latest ? `${latest.number} ${latest.status} ${latest.holder.metadata.uid}` : 'none';
 }
 
@@ -152,14 +153,26 @@ export async function savePlan(
 }
 
 export function readSavedPlan(file: string): SavedRelease {
-  return readPlanFile(file) as SavedRelease;
+  const saved = readPlanFile(file);
+  if (dig(saved, 'draft')) return saved as SavedRelease;
+  throw new DavitError('file', 'the plan is for several releases', { at: { file }, hint: 'use readAnySavedPlan' });
 }
 
-function stale(why: string, details?: readonly string[]): DavitError {
+export function stale(why: string, details?: readonly string[]): DavitError {
   return new DavitError('stale-plan', `the saved plan no longer holds: ${why}`, {
     details,
     hint: 'nothing was changed; make a new plan',
   });
+}
+
+export async function checkCluster(cluster: Cluster, planned: ClusterIdentity, signal?: AbortSignal): Promise<void> {
+  if (!sameCluster(planned, await cluster.identity({ signal })))
+    throw stale(`it was made for another cluster, at ${planned.server}`);
+}
+
+export function checkBase(history: History, planned: string): void {
+  if (baseOf(history) !== planned)
+    throw stale(`the release has changed, and is now at revision ${history[0]?.number ?? 'none'}`);
 }
 
 /** Plans the saved draft again, and refuses unless that gives the plan that was reviewed. */
@@ -169,10 +182,8 @@ export async function replan(
   saved: SavedRelease,
   options: DraftOptions,
 ): Promise<PreparedDraft> {
-  const here = await session.cluster.identity({ signal: ground.signal });
-  if (!sameCluster(saved.cluster, here)) throw stale(`it was made for another cluster, at ${saved.cluster.server}`);
-  if (baseOf(ground.history) !== saved.base)
-    throw stale(`the release has changed, and is now at revision ${ground.history[0]?.number ?? 'none'}`);
+  await checkCluster(session.cluster, saved.cluster, ground.signal);
+  checkBase(ground.history, saved.base);
 
   const parsed = <T extends Text<SourceDocument>>(documents: readonly T[]): (T & SourceDocument)[] =>
     documents.map((document) => Object.assign(lazyDocument(document.source, document.text), document));

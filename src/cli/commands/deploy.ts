@@ -1,39 +1,43 @@
 import type { Command } from 'commander';
-import { DavitError, deploy, deploySaved, plan, readSavedPlan } from '../../index.ts';
+import { DavitError, deploy, deploySaved, plan, readAnySavedPlan } from '../../index.ts';
 import { type CommandContext, withExamples } from '../command.ts';
-import { addDeployFlags, type DeployFlags, deployFrom } from '../flags/deploy.ts';
+import { addDeployFlags, type DeployFlags } from '../flags/deploy.ts';
 import { addRunFlags, revisionFrom } from '../flags/operation.ts';
 import { runOperation } from '../run-operation.ts';
+import { addStackRunFlags, oneReleaseFrom } from '../stack/deploy-flags.ts';
+import type { StackFlags } from '../stack/flags.ts';
 import { addFormatFlag, type Format, showDryRun } from '../views/show-plan.ts';
 import { withCluster } from '../with-cluster.ts';
 
-interface Flags extends DeployFlags {
+interface Flags extends DeployFlags, StackFlags {
   output: Format;
   plan?: string;
 }
 
 /** Besides those of the connection, the flags that cannot change what a saved plan does to objects. */
 const WITH_SAVED_PLAN =
-  /^(plan|output|confirm|timeout|logs|forceUnlock|showSecrets|allowDataLoss|historyMax|cleanupOnFail|rollbackOnFailure|atomic|hideNotes|debug|kube.*|concurrency|qps|burstLimit|namespace)$/;
+  /^(plan|output|confirm|timeout|logs|forceUnlock|showSecrets|allowDataLoss|historyMax|cleanupOnFail|rollbackOnFailure|atomic|hideNotes|debug|kube.*|concurrency|parallel|qps|burstLimit|namespace)$/;
 
 export function define(command: Command, context: CommandContext): void {
   command
-    .argument('[name]', 'the name of the release')
+    .argument('[name]', 'the name of the release; without it, the releases of davit.yaml')
     .argument('[chart]', 'a folder, a .tgz, repo/name, or an https or oci URL');
   addRunFlags(addFormatFlag(command, 'json prints a line for each event')).option(
     '--plan <file>',
     'run a plan that davit plan --out saved',
   );
-  addDeployFlags(command).action((release: string | undefined, chart: string | undefined, flags: Flags) =>
-    flags.plan === undefined
-      ? deployChart(release, chart, flags, context)
-      : deployPlan(flags.plan, command, flags, context),
+  addStackRunFlags(addDeployFlags(command)).action(
+    (release: string | undefined, chart: string | undefined, flags: Flags) =>
+      flags.plan === undefined
+        ? deployChart(release, chart, flags, context)
+        : deployPlan(flags.plan, command, flags, context),
   );
   withExamples(
     command,
     'davit deploy web ./charts/web -n shop --create-namespace -f production.yaml',
     'davit deploy web ./charts/web --set image.tag=v2 --rollback-on-failure',
     'davit deploy --plan web.plan',
+    'davit deploy -e production -l tier=front --include-needs',
   );
 }
 
@@ -43,10 +47,8 @@ async function deployChart(
   flags: Flags,
   context: CommandContext,
 ): Promise<void> {
-  if (release === undefined || chart === undefined) {
-    throw new DavitError('usage', 'deploy needs a release name and a chart', { hint: 'run davit deploy NAME CHART' });
-  }
-  const options = deployFrom(release, chart, flags);
+  if (release === undefined) return (await import('../stack/commands.ts')).deployFile(flags, context);
+  const options = oneReleaseFrom(release, chart, flags);
   await withCluster(flags, async (cluster) => {
     if (flags.dryRun) showDryRun(await plan(cluster, options), flags.output);
     else await runOperation(flags, context, (controls) => deploy(cluster, { ...options, ...controls }));
@@ -60,10 +62,6 @@ async function deployPlan(file: string, command: Command, flags: Flags, context:
     throw new DavitError('usage', `--plan runs exactly what was saved, so it cannot take ${excess}`, {
       hint: 'give it to davit plan instead',
     });
-  const saved = readSavedPlan(file);
-  const { namespace } = saved.release;
-  if ((flags.namespace ?? namespace) !== namespace)
-    throw new DavitError('usage', `the plan is for namespace ${namespace}`, { hint: 'drop -n' });
 
   const { timeoutMs, logs, forceUnlock, showSecrets, allowDataLoss, historyMax, cleanupOnFail } = revisionFrom(flags);
   const options = {
@@ -76,7 +74,13 @@ async function deployPlan(file: string, command: Command, flags: Flags, context:
     cleanupOnFail,
     rollbackOnFailure: flags.rollbackOnFailure,
   };
-  await withCluster({ ...flags, namespace }, (cluster) =>
+  const saved = readAnySavedPlan(file);
+  const namespaces = ('releases' in saved ? saved.releases : [saved.release]).map(({ namespace }) => namespace);
+  const other = namespaces.find((namespace) => namespace !== (flags.namespace ?? namespace));
+  if (other) throw new DavitError('usage', `the plan is for namespace ${other}`, { hint: 'drop -n' });
+  if ('releases' in saved)
+    return (await import('../stack/commands.ts')).deploySavedFile(saved, options, flags, context);
+  await withCluster({ ...flags, namespace: saved.release.namespace }, (cluster) =>
     runOperation(flags, context, (controls) => deploySaved(cluster, saved, { ...options, ...controls })),
   );
 }

@@ -1,6 +1,13 @@
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
-import { joinManifests, render, resolveNamespace } from '../../index.ts';
+import {
+  joinManifests,
+  type RenderOptions,
+  type RenderResult,
+  render,
+  renderStack,
+  resolveNamespace,
+} from '../../index.ts';
 import { collect, withExamples } from '../command.ts';
 import { addChartFlags, type ChartFlags, chartSourceFrom } from '../flags/chart.ts';
 import {
@@ -12,9 +19,10 @@ import {
   type ValuesFlags,
   valuesFrom,
 } from '../flags/values.ts';
+import { addStackFlags, refuseStackFlags, type StackFlags, selectionFrom } from '../stack/flags.ts';
 import { plain, print, warn } from '../terminal.ts';
 
-interface Flags extends ValuesFlags, RenderingFlags, ChartFlags {
+interface Flags extends StackFlags, ValuesFlags, RenderingFlags, ChartFlags {
   namespace?: string;
   kubeconfig?: string;
   kubeContext?: string;
@@ -33,8 +41,8 @@ interface Flags extends ValuesFlags, RenderingFlags, ChartFlags {
 
 export function define(command: Command): void {
   command
-    .usage('[options] [name] <chart>')
-    .argument('<name>', 'the name of the release; "release-name" if only a chart is given')
+    .usage('[options] [[name] chart]')
+    .argument('[name]', 'the name of the release; "release-name" if only a chart is given')
     .argument('[chart]', 'a folder, a .tgz, repository/name, a URL or oci://')
     .option('-n, --namespace <name>', "the release's namespace (default: the context's)")
     .option('--kubeconfig <file>', 'the kubeconfig to take the default namespace from')
@@ -53,28 +61,21 @@ export function define(command: Command): void {
     .option('--debug', 'print the output also when it is not valid YAML');
   // Scripts pass one set of flags to both helm template and helm upgrade. These change nothing here, as in Helm.
   for (const flag of ['--create-namespace', '--skip-crds']) command.addOption(new Option(flag).hideHelp());
-  addChartFlags(command).action(run);
+  addStackFlags(addChartFlags(command)).action(run);
   withExamples(
     command,
     'davit render web ./charts/web -f production.yaml --set image.tag=v2',
     'davit render ./charts/web -s templates/service.yaml',
+    'davit render -e production -l tier=front',
   );
 }
 
-async function run(first: string, second: string | undefined, flags: Flags): Promise<void> {
-  const [release, chart] = second === undefined ? ['release-name', first] : [first, second];
-  const { output, written, warnings } = await render({
+function optionsFrom(flags: Flags): Omit<RenderOptions, 'chart'> {
+  return {
     ...valuesFrom(flags),
     ...renderingFrom(flags),
     source: chartSourceFrom(flags),
     patches: flags.patch,
-    release,
-    chart,
-    namespace: resolveNamespace({
-      namespace: flags.namespace ?? process.env.HELM_NAMESPACE,
-      kubeconfig: flags.kubeconfig,
-      context: flags.kubeContext ?? process.env.HELM_KUBECONTEXT,
-    }),
     kubeVersion: flags.kubeVersion,
     apiVersions: flags.apiVersions,
     isUpgrade: flags.isUpgrade,
@@ -82,10 +83,33 @@ async function run(first: string, second: string | undefined, flags: Flags): Pro
     noHooks: !flags.hooks,
     skipTests: flags.skipTests,
     showOnly: flags.showOnly,
-    outputDir: flags.outputDir && flags.releaseName ? join(flags.outputDir, release) : flags.outputDir,
+    outputDir: flags.outputDir,
     onInvalidOutput: flags.debug ? (files) => print(plain(joinManifests(files))) : undefined,
-  });
-  for (const warning of warnings) warn(warning);
+  };
+}
+
+function show({ output, written, warnings }: RenderResult, flags: Flags, prefix = ''): void {
+  for (const warning of warnings) warn(`${prefix}${warning}`);
   if (flags.outputDir) print(written.map((path) => `wrote ${plain(path)}\n`).join(''));
   else process.stdout.write(output);
+}
+
+async function run(first: string | undefined, second: string | undefined, flags: Flags): Promise<void> {
+  const connection = {
+    namespace: flags.namespace ?? process.env.HELM_NAMESPACE,
+    kubeconfig: flags.kubeconfig,
+    context: flags.kubeContext ?? process.env.HELM_KUBECONTEXT,
+  };
+  if (first === undefined) {
+    const releases = await renderStack({ ...selectionFrom(flags), connection, overrides: optionsFrom(flags) });
+    for (const release of releases) show(release, flags, `[${release.id}] `);
+    return;
+  }
+  refuseStackFlags(flags);
+  const [release, chart] = second === undefined ? ['release-name', first] : [first, second];
+  const outputDir = flags.outputDir && flags.releaseName ? join(flags.outputDir, release) : flags.outputDir;
+  show(
+    await render({ ...optionsFrom(flags), release, chart, namespace: resolveNamespace(connection), outputDir }),
+    flags,
+  );
 }

@@ -1,16 +1,17 @@
 import { type Command, Option } from 'commander';
-import { planUninstall, uninstall } from '../../index.ts';
+import { DavitError, planUninstall, uninstall } from '../../index.ts';
 import { type CommandContext, withExamples } from '../command.ts';
 import { addClusterFlags, type ClusterFlags } from '../flags/cluster.ts';
 import { addOperationFlags, addRunFlags, type OperationFlags, operationFrom } from '../flags/operation.ts';
 import { runOperation } from '../run-operation.ts';
+import { addRemovalFlags, addSelectionFlags, refuseStackFlags, type StackFlags } from '../stack/flags.ts';
 import { inform } from '../terminal.ts';
 import { addFormatFlag, type Format, showDryRun } from '../views/show-plan.ts';
 import { withCluster } from '../with-cluster.ts';
 
 const CASCADES = { background: 'Background', foreground: 'Foreground', orphan: 'Orphan' } as const;
 
-interface Flags extends ClusterFlags, OperationFlags {
+interface Flags extends StackFlags, ClusterFlags, OperationFlags {
   output: Format;
   keepHistory?: boolean;
   ignoreNotFound?: boolean;
@@ -18,7 +19,7 @@ interface Flags extends ClusterFlags, OperationFlags {
 }
 
 export function define(command: Command, context: CommandContext): void {
-  command.argument('<names...>', 'the releases');
+  command.argument('[names...]', 'the releases; or those of a file, with --file');
   addOperationFlags(addRunFlags(addFormatFlag(command, 'json prints a line for each event')))
     .option('--keep-history', 'keep the records, so that the release can be rolled back')
     .option('--ignore-not-found', 'succeed if there is no such release')
@@ -27,13 +28,29 @@ export function define(command: Command, context: CommandContext): void {
         Object.keys(CASCADES),
       ),
     );
-  addClusterFlags(command).action((releases: string[], flags: Flags) => run(releases, flags, context));
-  withExamples(command, 'davit uninstall web -n shop', 'davit uninstall web --dry-run');
+  addRemovalFlags(addSelectionFlags(addClusterFlags(command), 'the davit.yaml whose releases to uninstall')).action(
+    (releases: string[], flags: Flags) => run(releases, flags, context),
+  );
+  withExamples(
+    command,
+    'davit uninstall web -n shop',
+    'davit uninstall web --dry-run',
+    'davit uninstall --file davit.yaml -e staging',
+  );
 }
 
 async function run(releases: readonly string[], flags: Flags, context: CommandContext): Promise<void> {
   const { keepHistory, ignoreNotFound, cascade } = flags;
   const common = { ...operationFrom(flags), keepHistory, ignoreNotFound, cascade: cascade && CASCADES[cascade] };
+  if (releases.length === 0) {
+    if (flags.file === undefined) {
+      throw new DavitError('usage', 'uninstall needs the name of a release', {
+        hint: 'give NAME, or --file davit.yaml for all releases of that file',
+      });
+    }
+    return (await import('../stack/commands.ts')).uninstallFile(flags.file, common, flags, context);
+  }
+  refuseStackFlags(flags);
   await withCluster(flags, async (cluster) => {
     for (const release of releases) {
       if (!flags.dryRun) {

@@ -1,0 +1,3 @@
+autoscaling:
+  enabled: true
+  minReplicas: 3

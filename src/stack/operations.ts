@@ -1,0 +1,37 @@
+import { readAgenda } from './agenda.ts';
+import { withConnections } from './connections.ts';
+import type { Agenda } from './job.ts';
+import { describeAgenda, planJobs } from './plan-jobs.ts';
+import { runJobs } from './run-jobs.ts';
+import { savedAgenda, saveStack } from './saved-stack.ts';
+import type { SavedStack, StackOptions, StackPlan, StackPlanOptions, StackResult, StackRunOptions } from './types.ts';
+
+type Goal = Parameters<typeof readAgenda>[2];
+
+function withPlanned<T>(options: StackOptions, goal: Goal, work: (agenda: Agenda) => Promise<T>): Promise<T> {
+  return withConnections(options.connection, async (connectTo) => {
+    const agenda = await readAgenda(options, connectTo, goal);
+    await planJobs(agenda, options.signal);
+    return work(agenda);
+  });
+}
+
+export function plan(options: StackPlanOptions, goal: Goal): Promise<StackPlan> {
+  return withPlanned(options, goal, async (agenda) => {
+    if (options.out) await saveStack(options.out, agenda, options.signal);
+    return describeAgenda(agenda);
+  });
+}
+
+export function run(options: StackOptions, goal: Goal): Promise<StackResult> {
+  const terms = { isReviewed: options.confirm !== undefined, isUninstall: goal === 'uninstall' };
+  return withPlanned(options, goal, (agenda) => runJobs(agenda, options, terms));
+}
+
+export function runSaved(saved: SavedStack, options: StackRunOptions): Promise<StackResult> {
+  return withConnections(options.connection, async (connectTo) => {
+    const agenda = await savedAgenda(saved, connectTo, options);
+    await planJobs(agenda, options.signal);
+    return runJobs(agenda, options, { isReviewed: true });
+  });
+}

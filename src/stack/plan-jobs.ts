@@ -1,0 +1,101 @@
+import { type Ground, openSession, preview } from '../actions/session.ts';
+import { planUninstall } from '../actions/uninstall.ts';
+import { DavitError, formatPosition, isDavitError } from '../base/errors.ts';
+import { sortGraph } from '../base/graph.ts';
+import { settleClaims } from './claims.ts';
+import {
+  type Agenda,
+  blame,
+  type DeployJob,
+  isDeploy,
+  type Job,
+  optionsOf,
+  planOf,
+  predecessorsOf,
+  type RemovalJob,
+} from './job.ts';
+import { checkSavedRemoval } from './saved-stack.ts';
+import type { StackPlan } from './types.ts';
+import { upcomingFor } from './upcoming.ts';
+
+/** `needsArePlanned` gives false if one of them could not be. */
+async function planDeploy(
+  job: DeployJob,
+  needsArePlanned: Promise<boolean>,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  const session = openSession(job.cluster, optionsOf(job, signal));
+  job.prepared = await preview(session, async (ground: Ground) => {
+    // Mostly the needs of an installed release do not change, so it is planned without waiting to know.
+    const early = ground.history.length > 0 ? job.prepare(session, ground, []) : undefined;
+    await early?.catch(() => {});
+    if (!(await needsArePlanned)) return undefined;
+    const upcoming = upcomingFor(job);
+    return (upcoming.length === 0 && early) || job.prepare(session, ground, upcoming);
+  });
+}
+
+async function planRemoval(job: RemovalJob, signal: AbortSignal | undefined): Promise<void> {
+  job.plan = await planUninstall(job.cluster, { ...optionsOf(job, signal), ignoreNotFound: true });
+  await checkSavedRemoval(job, signal);
+}
+
+/** An error that one of the other releases might have spared says so. */
+function withNeedsHint(error: unknown): unknown {
+  const lacksSomething = /namespace \S+ does not exist|the cluster has no kind/;
+  if (!isDavitError(error, 'rejected') || ![error.message, ...error.details].some((text) => lacksSomething.test(text)))
+    return error;
+  const hint = `${error.hint ? `${error.hint}; ` : ''}if another release brings it, list that one under needs`;
+  return new DavitError(error.code, error.message, { at: error.at, details: error.details, hint });
+}
+
+/** One error for all releases that cannot be planned. A fault that they share, such as of the connection, is told once. */
+function joined(failures: readonly { job: Job; error: unknown }[]): unknown {
+  const unexpected = failures.find(({ error }) => !isDavitError(error) || error.code === 'aborted');
+  if (unexpected) return unexpected.error;
+  const seen = new Set<string>();
+  const errors = failures.flatMap(({ job, error }) => {
+    const { message, details } = error as DavitError;
+    const text = [message, ...details].join('\n');
+    return seen.has(text) || !seen.add(text) ? [] : [blame(withNeedsHint(error), job) as DavitError];
+  });
+  const [first] = errors;
+  if (!first || errors.length === 1) return first;
+  const details = errors.flatMap(({ message, at, details, hint }) => [
+    message,
+    ...[at && `at ${formatPosition(at)}`, ...details, hint && `hint: ${hint}`].flatMap((line) =>
+      line ? `  ${line}` : [],
+    ),
+  ]);
+  return new DavitError(first.code, `${errors.length} releases cannot be planned, so nothing was changed`, { details });
+}
+
+/** Plans every job, each on top of what the releases before it will have done. It writes nothing. */
+export async function planJobs({ jobs }: Agenda, signal: AbortSignal | undefined): Promise<void> {
+  const planning = new Map<Job, Promise<unknown>>();
+  for (const job of sortGraph(jobs, predecessorsOf)) {
+    const needsArePlanned = Promise.all(job.needs.map((need) => planning.get(need))).then(() =>
+      job.needs.every(planOf),
+    );
+    const planned = isDeploy(job) ? planDeploy(job, needsArePlanned, signal) : planRemoval(job, signal);
+    planning.set(
+      job,
+      planned.catch((error: unknown) => error),
+    );
+  }
+  const outcomes = await Promise.all(jobs.map(async (job) => ({ job, error: await planning.get(job) })));
+  const failures = outcomes.filter(({ error }) => error !== undefined);
+  if (failures.length > 0) throw joined(failures);
+  settleClaims(jobs);
+}
+
+export function describeAgenda({ name, environment, jobs, dropped, warnings }: Agenda): StackPlan {
+  const releases = sortGraph(jobs, predecessorsOf).map((job) => ({
+    ...job.member,
+    action: job.action,
+    after: [...predecessorsOf(job)].map(({ member }) => member.id),
+    plan: planOf(job),
+  }));
+  const hasChanges = releases.some(({ plan }) => plan?.hasChanges);
+  return { formatVersion: 1, name, environment, hasChanges, releases, dropped, warnings };
+}
