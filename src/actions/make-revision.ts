@@ -6,6 +6,7 @@ import { pendingRecord } from './draft.ts';
 import type { RevisionOptions, RevisionResult } from './options.ts';
 import type { PreparedDraft } from './plan-draft.ts';
 import { checkConsent, type Ground, operate, type Session } from './session.ts';
+import { trimAfterFailure } from './trim-history.ts';
 
 const DEFAULT_HISTORY_MAX = 10;
 
@@ -27,7 +28,7 @@ function historyMaxOf({ historyMax }: Pick<RevisionOptions, 'historyMax'>): numb
 /** Plans and makes a revision. `recover` may undo a failed one, and gives the error to throw. */
 export async function makeRevision(
   session: Session,
-  options: Pick<RevisionOptions, 'historyMax' | 'allowDataLoss'>,
+  options: Pick<RevisionOptions, 'historyMax' | 'allowDataLoss'> & { rollbackOnFailure?: boolean },
   prepare: (ground: Ground) => Promise<PreparedDraft>,
   recover: (failure: Failure) => Promise<unknown>,
 ): Promise<RevisionResult> {
@@ -39,9 +40,13 @@ export async function makeRevision(
     const record = pendingRecord(draft, work, { ...release, version: (history[0]?.number ?? 0) + 1 }, firstDeployed);
     const progress = new Progress();
     try {
-      const revision = { work, history, record, labels: draft.labels, description: draft.description, historyMax };
+      const { labels, description } = draft;
+      const isAtomic = options.rollbackOnFailure ?? false;
+      const revision = { work, history, record, labels, description, historyMax, isAtomic };
       return await runRevision(cluster, store, revision, progress, session);
     } catch (error) {
+      if (!progress.hasFailed || session.signal?.aborted) throw error;
+      if (historyMax > 0 && history.length >= historyMax) await trimAfterFailure(session, record.version, historyMax);
       throw await recover({ error, prepared, progress });
     }
   };

@@ -1,14 +1,11 @@
 import { DavitError, isDavitError, messageOf } from '../base/errors.ts';
-import { refOf } from '../base/object.ts';
-import { requestWithin } from '../execute/within-time.ts';
+import { strangersOf } from '../execute/restore-strangers.ts';
 import type { Task } from '../plan/task.ts';
-import { patchTo } from '../plan/write-spec.ts';
 import { lastSuccess } from '../release/history.ts';
-import { FIELD_MANAGER } from '../resource/ownership.ts';
 import { type Resource, runsOnce } from '../resource/resource.ts';
 import { type Failure, makeRevision } from './make-revision.ts';
 import type { RevisionOptions } from './options.ts';
-import { planDraft } from './plan-draft.ts';
+import { type PreparedDraft, planDraft } from './plan-draft.ts';
 import { draftFrom, neverRecreated } from './restore.ts';
 import type { Ground, Session } from './session.ts';
 import { removeRelease } from './uninstall.ts';
@@ -22,47 +19,33 @@ function ownTasks({ prepared }: Failure): Task[] {
   return prepared.work.tasks.filter(({ resource }) => resource.role === 'object');
 }
 
-/** The objects that were in the cluster before the run, but not as part of the last good revision. */
-function adoptedTasks(failure: Failure): Task[] {
-  return ownTasks(failure).filter(
-    ({ live, resource }) => live && !failure.prepared.work.intent.deployed.has(resource.key),
-  );
+function createdBy(failure: Failure): Set<string> {
+  const tasks = ownTasks(failure).filter(({ live, seen }) => !live || seen.state === 'terminating');
+  return new Set(tasks.map(({ resource }) => resource.key));
 }
 
 function checkStillLatest({ history }: Ground, { prepared }: Failure): void {
   if (history[0]?.number === prepared.plan.release?.revision && history[0]?.status === 'failed') return;
-  throw new DavitError('conflict', 'the failed revision is not the newest one');
+  throw new DavitError('conflict', 'another run has changed the release since, or the failure could not be recorded');
 }
 
-async function restoreAdopted(session: Session, failure: Failure): Promise<void> {
-  const { cluster } = session;
-  const changed = adoptedTasks(failure).filter(
-    (task) => task.decision.action !== 'skip' && task.seen.state !== 'terminating',
-  );
-  await requestWithin(session, 'restoring adopted objects', (signal) =>
-    Promise.all(
-      changed.map(async ({ live }) => {
-        const now = live && (await cluster.get(refOf(live), { signal }));
-        if (!now || now.metadata.uid !== live.metadata.uid) return;
-        await cluster.patch(refOf(live), 'json', patchTo(now, live), { fieldManager: FIELD_MANAGER, signal });
-      }),
-    ),
-  );
+/** What earlier failed revisions made, and the failed run did not create anew. */
+function inheritedBy(failure: Failure): Resource[] {
+  const { held, deployed } = failure.prepared.work.intent;
+  const created = createdBy(failure);
+  return held.filter(({ key, role }) => role === 'object' && !deployed.has(key) && !created.has(key));
 }
 
 /** Deletes what the failed run created, and nothing that was there before it. */
 async function removeCreated(session: Session, failure: Failure, isInstall: boolean): Promise<void> {
-  const created = new Set(
-    ownTasks(failure)
-      .filter(({ live }) => !live)
-      .map(({ resource }) => resource.key),
-  );
+  const created = createdBy(failure);
   const isTraceless = isInstall && failure.prepared.history.length === 0;
   await removeRelease(session, {
     selects: ({ key, role }) =>
       created.has(key) || (isInstall && role === 'injection') || (isTraceless && role === 'hook'),
     check: (ground) => checkStillLatest(ground, failure),
-    ending: async (failed) => (isTraceless ? undefined : (await failed.record()).info),
+    ending: async (failed) =>
+      isTraceless ? undefined : { status: 'failed', description: (await failed.record()).info.description },
   });
 }
 
@@ -71,14 +54,13 @@ async function rollBack(session: Session, failure: Failure, options: RecoveryOpt
   if (!base) {
     session.emit({ type: 'rolling-back', message: 'the install failed; removing what it created' });
     await removeCreated(session, failure, true);
-    await restoreAdopted(session, failure);
     return 'what the install had created was removed';
   }
 
   session.emit({ type: 'rolling-back', message: `the deploy failed; rolling back to revision ${base.number}` });
   const recreated = new Set(
     ownTasks(failure)
-      .filter(({ decision }) => decision.action === 'recreate')
+      .filter(({ decision, resource }) => decision.action === 'recreate' && failure.progress.current.has(resource.key))
       .map(({ resource }) => resource.key),
   );
   // Only what the failed run recreated is recreated again: a claim that it enlarged must not be deleted to shrink it.
@@ -86,15 +68,22 @@ async function rollBack(session: Session, failure: Failure, options: RecoveryOpt
     recreated.has(resource.key) || resource.role === 'hook' || runsOnce(resource.ref)
       ? resource
       : neverRecreated(resource);
-  const spared = adoptedTasks(failure).map(({ resource }) => resource.key);
+  const inherited = inheritedBy(failure);
+  const spared = [...strangersOf(failure.prepared.work).map(({ resource }) => resource), ...inherited].map(
+    ({ key }) => key,
+  );
   const consent = { ...options, recreateImmutable: true, allowDataLoss: true };
-  const prepare = async (ground: Ground): ReturnType<typeof planDraft> => {
+  const prepare = async (ground: Ground): Promise<PreparedDraft> => {
     checkStillLatest(ground, failure);
     const target = ground.history.find(({ number }) => number === base.number) ?? base;
-    return planDraft(session, ground, await draftFrom(ground, target, undefined), consent, { spared, adjust });
+    const draft = await draftFrom(ground, target, undefined);
+    const prepared = await planDraft(session, ground, draft, consent, { spared, adjust });
+    // They stay the release's own, so that the next deploy takes them up or prunes them.
+    const staying = new Set(prepared.work.leftovers.map(({ resource }) => resource.key));
+    prepared.work.carried.push(...inherited.filter(({ key }) => staying.has(key)));
+    return prepared;
   };
   const { revision } = await makeRevision(session, consent, prepare, async ({ error }) => error);
-  await restoreAdopted(session, failure);
   return `rolled back to revision ${base.number}, as revision ${revision}`;
 }
 
@@ -102,7 +91,7 @@ async function rollBack(session: Session, failure: Failure, options: RecoveryOpt
 export async function recover(given: Session, failure: Failure, options: RecoveryOptions): Promise<unknown> {
   const { error } = failure;
   const isAsked = options.rollbackOnFailure || options.cleanupOnFail;
-  if (!isAsked || given.signal?.aborted || !isDavitError(error) || error.code === 'locked') return error;
+  if (!isAsked || !isDavitError(error) || error.code === 'locked') return error;
 
   const session = { ...given, options: { ...given.options, confirm: undefined } };
   const { hooks, wait, historyMax } = options;

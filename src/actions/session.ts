@@ -1,5 +1,5 @@
 import { pause } from '../base/deadline.ts';
-import { DavitError } from '../base/errors.ts';
+import { DavitError, isDavitError } from '../base/errors.ts';
 import { describeRef } from '../base/object.ts';
 import type { RunOptions } from '../execute/run.ts';
 import { requestWithin } from '../execute/within-time.ts';
@@ -98,6 +98,23 @@ export function checkConsent({ changes, hooks }: Plan, allowDataLoss: boolean | 
   });
 }
 
+/** Another run's changes can make a plan fail that would hold before them and after them. */
+async function prepareUnlessOvertaken<T>(
+  { store, release }: Session,
+  ground: Ground,
+  prepare: (ground: Ground) => Promise<T>,
+): Promise<T | undefined> {
+  const { history, signal } = ground;
+  try {
+    return await prepare(ground);
+  } catch (error) {
+    if (signal.aborted || !isDavitError(error)) throw error;
+    const [latest] = await store.revisions(`name=${release.name}`, signal);
+    if (latest?.holder.metadata.resourceVersion === history[0]?.holder.metadata.resourceVersion) throw error;
+    return undefined;
+  }
+}
+
 async function planInTurn<T extends Prepared>(
   session: Session,
   prepare: (ground: Ground) => Promise<T>,
@@ -109,7 +126,7 @@ async function planInTurn<T extends Prepared>(
     const prepared = await requestWithin(session, 'planning', async (signal) => {
       const ground = await readGround(session, signal, refresh);
       history = ground.history;
-      return unfinishedRevision(history) ? undefined : prepare(ground);
+      return unfinishedRevision(history) ? undefined : prepareUnlessOvertaken(session, ground, prepare);
     });
     if (prepared) return prepared;
     const onWaiting = (message: string): void => emit({ type: 'waiting', message });

@@ -10,8 +10,8 @@ async function replaceStuckPod(run: Run, pod: KubeObject): Promise<void> {
   const ref = refOf(pod);
   const what = `${describeRef(ref)} runs an older revision, is not ready and holds up the rollout`;
   try {
-    await writeWithin(run, `deleting ${describeRef(ref)}`, (signal) =>
-      run.cluster.delete(ref, { uid: pod.metadata.uid, signal }),
+    await writeWithin(run, `deleting ${describeRef(ref)}`, (permit) =>
+      run.cluster.delete(ref, { uid: pod.metadata.uid, ...permit }),
     );
     run.emit({ type: 'warning', message: `${what}, so it is replaced` });
   } catch (error) {

@@ -25,18 +25,18 @@ function deleteSeen(run: Run, { policy }: Resource, seen: KubeObject, mayBeKept:
     const owner = ownerOf(seen) ?? work.intent.release;
     return owner !== undefined && (ownerOf(seen) ?? ownerOf(live)) !== undefined && !isOwnedBy(live, owner);
   };
-  return writeWithin(run, `deleting ${describeRef(ref)}`, async (signal) => {
+  return writeWithin(run, `deleting ${describeRef(ref)}`, async (permit) => {
     for (let { resourceVersion } = seen.metadata; ; ) {
       try {
         return await cluster.delete(ref, {
           uid: seen.metadata.uid,
           resourceVersion,
           propagation: policy.propagation,
-          signal,
+          ...permit,
         });
       } catch (error) {
         if (!isKubeError(error, 409)) throw error;
-        const live = await cluster.get(ref, { metadataOnly: true, signal });
+        const live = await cluster.get(ref, { metadataOnly: true, ...permit });
         if (!live || live.metadata.uid !== seen.metadata.uid) return 'gone';
         if (live.metadata.deletionTimestamp) return 'terminating';
         if (changedHands(live) || (mayBeKept && asksToBeKept(live))) return 'spared';

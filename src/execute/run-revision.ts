@@ -1,4 +1,3 @@
-import { messageOf } from '../base/errors.ts';
 import { type Cluster, isKubeError } from '../kube/types.ts';
 import type { Work } from '../plan/make-plan.ts';
 import { receiptFor } from '../plan/receipts.ts';
@@ -11,9 +10,11 @@ import { type Receipt, type ReleaseRecord, withInfo } from '../release/record.ts
 import type { ReleaseStore } from '../release/store.ts';
 import { FIELD_MANAGER } from '../resource/ownership.ts';
 import { isKind } from '../resource/resource.ts';
+import { describeFailure, leaseOf, recordFailure, recordSuccess, tidyHistory } from './hold-lock.ts';
+import { restoreStrangers } from './restore-strangers.ts';
 import type { Progress, RunOptions } from './run.ts';
-import { type Lease, runSteps } from './run-steps.ts';
-import { requestWithin } from './within-time.ts';
+import { runSteps } from './run-steps.ts';
+import { requestWithGrace, requestWithin } from './within-time.ts';
 
 /** A new revision, ready to be made. */
 export interface NewRevision {
@@ -26,38 +27,8 @@ export interface NewRevision {
   /** For the history, once it has succeeded. */
   description: string;
   historyMax: number;
-}
-
-const LONGEST_DESCRIPTION = 500;
-
-export function leaseOf(lock: ReleaseLock): Lease {
-  return { guard: (signal, write) => lock.guard(signal, write), lost: lock.lost };
-}
-
-/** Records a failure even after an interrupt. If that fails too, the lock expires by itself. */
-export async function recordFailure(
-  lock: ReleaseLock,
-  { emit }: RunOptions,
-  write: (signal: AbortSignal) => Promise<void>,
-): Promise<void> {
-  try {
-    if (!lock.lost.aborted)
-      await requestWithin({ timeoutMs: 0, signal: undefined }, 'writing the release record', write);
-  } catch (error) {
-    emit({
-      type: 'warning',
-      message: `the revision could not be marked failed, which the next deploy will do: ${messageOf(error)}`,
-    });
-  } finally {
-    await lock.stop();
-  }
-}
-
-export function describeFailure(operation: string, error: unknown): string {
-  return `${operation.charAt(0).toUpperCase()}${operation.slice(1)} failed: ${messageOf(error)}`.slice(
-    0,
-    LONGEST_DESCRIPTION,
-  );
+  /** A rollback is to follow a failure. */
+  isAtomic: boolean;
 }
 
 export function withHookRuns(record: ReleaseRecord, { hookRuns }: Progress): ReleaseRecord {
@@ -94,24 +65,24 @@ async function createNamespace(cluster: Cluster, { tasks }: Work, name: string, 
 async function conclude(
   store: ReleaseStore,
   lock: ReleaseLock,
-  revision: NewRevision,
+  { history, historyMax }: NewRevision,
   finished: Promise<Buffer>,
-  signal: AbortSignal,
+  options: RunOptions & { signal: AbortSignal },
 ): Promise<void> {
-  const { history, historyMax } = revision;
+  const { signal } = options;
   const inEffect = revisionsInEffect(history);
   const expired = beyondLimit(history, historyMax);
   const outdated = history.filter((earlier) => earlier.status === 'deployed' && !expired.includes(earlier));
-  await lock.guard(signal, async () => {});
+  const removal = (ofInEffect: boolean): Promise<void>[] =>
+    expired
+      .filter((earlier) => inEffect.includes(earlier) === ofInEffect)
+      .map(({ holder }) => store.remove(holder, signal));
   await Promise.all([
     finished.then((bytes) => lock.release(store.updatedHolder(lock.holder, 'deployed', bytes), signal)),
-    ...outdated.map((earlier) => store.amend(earlier, (stored) => withInfo(stored, { status: 'superseded' }), signal)),
-    ...expired.filter((earlier) => !inEffect.includes(earlier)).map(({ holder }) => store.remove(holder, signal)),
+    tidyHistory(options, [...outdated.map((earlier) => store.supersede(earlier, signal)), ...removal(false)]),
   ]);
   // Until the new revision stands, these tell what is in the cluster.
-  await Promise.all(
-    expired.filter((earlier) => inEffect.includes(earlier)).map(({ holder }) => store.remove(holder, signal)),
-  );
+  await tidyHistory(options, removal(true));
 }
 
 /** Makes the revision under the release's lock. False, with nothing done, if another run changed the release first. */
@@ -123,11 +94,9 @@ export async function runRevision(
   options: RunOptions,
 ): Promise<boolean> {
   const { work, history, record, labels } = revision;
-  // An interrupt in the middle of taking the lock would leave a record that nobody renews.
-  const uninterrupted = { timeoutMs: options.timeoutMs, signal: undefined };
   options.signal?.throwIfAborted();
-  const [fitted, lock] = await requestWithin(
-    uninterrupted,
+  const [fitted, lock] = await requestWithGrace(
+    options,
     'locking the release',
     async (signal): Promise<[FittedRecord, ReleaseLock | undefined]> => {
       const packed = await fitRecord(record);
@@ -141,8 +110,12 @@ export async function runRevision(
     await requestWithin(options, 'writing the release record', (signal) =>
       store.saveParts(fitted.parts, lock.holder, signal),
     );
-    await runSteps(cluster, work, work.steps, progress, options, leaseOf(lock));
+    await runSteps(cluster, work, work.steps, progress, options, {
+      ...leaseOf(lock),
+      undo: revision.isAtomic ? restoreStrangers : undefined,
+    });
   } catch (error) {
+    progress.hasFailed = true;
     const failed = withInfo(withHookRuns(record, progress), {
       status: 'failed',
       description: describeFailure(work.intent.operation, error),
@@ -154,13 +127,9 @@ export async function runRevision(
   }
 
   const deployed = withInfo(withHookRuns(record, progress), { status: 'deployed', description: revision.description });
-  const finished = fitted.refit({ ...deployed, davit: { ...record.davit, receipts: receiptsOf(work, progress) } });
-  try {
-    await requestWithin(uninterrupted, 'writing the release record', (signal) =>
-      conclude(store, lock, revision, finished, signal),
-    );
-  } finally {
-    await lock.stop();
-  }
+  const finished = { ...deployed, davit: { ...record.davit, receipts: receiptsOf(work, progress) } };
+  await recordSuccess(lock, options, (signal) =>
+    conclude(store, lock, revision, fitted.refit(finished), { ...options, signal }),
+  );
   return true;
 }

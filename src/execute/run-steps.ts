@@ -9,17 +9,18 @@ import { type Redact, redactError } from '../resource/redact.ts';
 import type { RunEvent } from './events.ts';
 import type { Guard, Progress, Run, RunOptions } from './run.ts';
 import { runCleanUp, runStep } from './run-step.ts';
+import { withGrace } from './within-time.ts';
 
-/** How long writes under way may go on after a failure. */
-const GRACE_MS = 3000;
 const CLEAN_UP_MS = 10_000;
 
 export interface Lease {
   guard: Guard;
   lost?: AbortSignal;
+  /** What to do after a step has failed, while the lease still lasts. Not done after an interrupt. */
+  undo?(run: Run): Promise<void>;
 }
 
-const NO_LEASE: Lease = { guard: (signal, write) => write(signal) };
+const NO_LEASE: Lease = { guard: (signal, write) => write({ signal }) };
 
 function redactEvent(event: RunEvent, redact: Redact): RunEvent {
   if (event.type === 'status') return { ...event, status: redact(event.status) };
@@ -46,8 +47,26 @@ async function withWaitingDetails(error: unknown, { tracker }: Run): Promise<unk
   return new DavitError('timeout', error.message, { hint: error.hint, details: await tracker.explainWaiting() });
 }
 
+async function followGraph(run: Run, steps: readonly Step[], failure: AbortController): Promise<void> {
+  const included = new Set(steps);
+  const awaited = new Set(steps.flatMap((step) => (step.type === 'wait' ? [step.task] : [])));
+  await runGraph(
+    steps,
+    (step) => [...prerequisitesOf(step)].filter((earlier) => included.has(earlier)),
+    async (step) => {
+      try {
+        run.stopping.throwIfAborted();
+        await runStep(run, step, awaited);
+      } catch (error) {
+        failure.abort(error);
+        throw error;
+      }
+    },
+  );
+}
+
 /** Runs steps of a plan along their graph. The first failure stops the others. */
-export async function runSteps(
+export function runSteps(
   cluster: Cluster,
   work: Work,
   steps: readonly Step[],
@@ -56,49 +75,22 @@ export async function runSteps(
   lease: Lease = NO_LEASE,
 ): Promise<void> {
   const emit = (event: RunEvent): void => options.emit(redactEvent(event, work.redact));
-  const [failure, graceOver] = [new AbortController(), new AbortController()];
+  const failure = new AbortController();
+  const interrupted = eitherSignal(options.signal, lease.lost);
   const stopping = eitherSignal(options.signal, lease.lost, failure.signal);
-  const stopped = eitherSignal(lease.lost, graceOver.signal);
-  let graceTimer: NodeJS.Timeout | undefined;
-  const startGrace = (): void => {
-    graceTimer = setTimeout(() => graceOver.abort(stopping.reason), GRACE_MS);
-  };
-  stopping.addEventListener('abort', startGrace, { once: true });
-  const run: Run = {
-    ...options,
-    cluster,
-    work,
-    progress,
-    emit,
-    stopping,
-    stopped,
-    guard: lease.guard,
-    tracker: createTracker(cluster, emit),
-  };
-
-  const included = new Set(steps);
-  const awaited = new Set(steps.flatMap((step) => (step.type === 'wait' ? [step.task] : [])));
-  try {
-    await runGraph(
-      steps,
-      (step) => [...prerequisitesOf(step)].filter((earlier) => included.has(earlier)),
-      async (step) => {
-        try {
-          stopping.throwIfAborted();
-          await runStep(run, step, awaited);
-        } catch (error) {
-          failure.abort(error);
-          throw error;
-        }
-      },
-    );
-  } catch {
-    const error = await withWaitingDetails(stopping.reason, run);
-    await cleanUpAfterFailure(run, lease);
-    throw redactError(error, work.redact);
-  } finally {
-    stopping.removeEventListener('abort', startGrace);
-    clearTimeout(graceTimer);
-    run.tracker.close();
-  }
+  return withGrace(stopping, async (graceOver) => {
+    const stopped = eitherSignal(lease.lost, graceOver);
+    const tracker = createTracker(cluster, emit);
+    const run: Run = { ...options, cluster, work, progress, emit, stopping, stopped, guard: lease.guard, tracker };
+    try {
+      await followGraph(run, steps, failure);
+    } catch (thrown) {
+      const error = await withWaitingDetails(stopping.reason ?? thrown, run);
+      await cleanUpAfterFailure(run, lease);
+      if (!interrupted.aborted) await lease.undo?.({ ...run, stopping: interrupted, stopped: interrupted });
+      throw redactError(error, work.redact);
+    } finally {
+      tracker.close();
+    }
+  });
 }

@@ -2,17 +2,16 @@ import { DavitError } from '../base/errors.ts';
 import type { Cluster } from '../kube/types.ts';
 import type { Work } from '../plan/make-plan.ts';
 import type { Step } from '../plan/step-graph.ts';
-import type { History } from '../release/history.ts';
+import { type History, markedAsDeployed, type Revision } from '../release/history.ts';
 import type { ReleaseLock } from '../release/lock.ts';
 import { lockRelease } from '../release/queue.ts';
 import type { ReleaseInfo } from '../release/record.ts';
-import { withInfo } from '../release/record.ts';
 import type { ReleaseStore } from '../release/store.ts';
 import { isKind } from '../resource/resource.ts';
+import { describeFailure, leaseOf, recordFailure, recordSuccess, tidyHistory } from './hold-lock.ts';
 import { Progress, type RunOptions } from './run.ts';
-import { describeFailure, leaseOf, recordFailure } from './run-revision.ts';
 import { runSteps } from './run-steps.ts';
-import { requestWithin } from './within-time.ts';
+import { requestWithGrace } from './within-time.ts';
 
 export interface Uninstallation {
   work: Work;
@@ -22,20 +21,36 @@ export interface Uninstallation {
   ending: Pick<ReleaseInfo, 'status' | 'description' | 'deleted'> | undefined;
 }
 
+async function lockLatest(
+  store: ReleaseStore,
+  latest: Revision,
+  history: History,
+  signal: AbortSignal,
+): Promise<ReleaseLock | undefined> {
+  const holder = await store.whole(latest.holder, signal);
+  if (!holder || holder.metadata.resourceVersion !== latest.holder.metadata.resourceVersion) return undefined;
+  // Only its history is left to delete, and it must stay uninstalled if that breaks off.
+  if (latest.status === 'uninstalled') return lockRelease(store, history, holder, signal);
+  const info = { status: 'uninstalling', description: 'Deletion in progress' } as const;
+  const marked = latest.status === 'deployed' ? markedAsDeployed(holder) : holder;
+  return lockRelease(store, history, await store.holderWithInfo(marked, info), signal);
+}
+
 async function conclude(
   store: ReleaseStore,
   lock: ReleaseLock,
   { history, ending }: Uninstallation,
-  signal: AbortSignal,
+  options: RunOptions & { signal: AbortSignal },
 ): Promise<void> {
+  const { signal } = options;
   const older = history.slice(1);
-  await lock.guard(signal, async () => {});
   if (ending) {
     const outdated = ending.status === 'uninstalled' ? older.filter(({ status }) => status === 'deployed') : [];
-    await Promise.all(
-      outdated.map((revision) => store.amend(revision, (stored) => withInfo(stored, { status: 'superseded' }), signal)),
-    );
     await lock.release(await store.holderWithInfo(lock.holder, ending), signal);
+    await tidyHistory(
+      options,
+      outdated.map((revision) => store.supersede(revision, signal)),
+    );
     return;
   }
   // The newest goes last, as it is the lock.
@@ -54,30 +69,25 @@ export async function runUninstall(
   const { work, history } = uninstallation;
   const [latest] = history;
   if (!latest) throw new DavitError('release-not-found', 'there is no release to uninstall');
-  const uninterrupted = { timeoutMs: options.timeoutMs, signal: undefined };
   options.signal?.throwIfAborted();
-  const lock = await requestWithin(uninterrupted, 'locking the release', async (signal) => {
-    const holder = await store.whole(latest.holder, signal);
-    if (holder?.metadata.resourceVersion !== latest.holder.metadata.resourceVersion || !holder) return undefined;
-    const info = { status: 'uninstalling', description: 'Deletion in progress' } as const;
-    return lockRelease(store, history, await store.holderWithInfo(holder, info), signal);
-  });
+  const lock = await requestWithGrace(options, 'locking the release', (signal) =>
+    lockLatest(store, latest, history, signal),
+  );
   if (!lock) return false;
 
-  const takesRecords = (step: Step): boolean =>
-    step.type === 'delete' &&
-    isKind(step.removal.live, 'Namespace') &&
-    step.removal.live.metadata.name === latest.namespace;
+  const home = work.steps.find(
+    (step): step is Extract<Step, { type: 'delete' }> =>
+      step.type === 'delete' &&
+      isKind(step.removal.live, 'Namespace') &&
+      step.removal.live.metadata.name === latest.namespace,
+  );
   const progress = new Progress();
   try {
-    await runSteps(
-      cluster,
-      work,
-      work.steps.filter((step) => !takesRecords(step)),
-      progress,
-      options,
-      leaseOf(lock),
-    );
+    const steps = work.steps.filter((step) => step !== home);
+    await runSteps(cluster, work, steps, progress, options, leaseOf(lock));
+    // The records must outlast this delete, or a crash would leave the namespace with nothing that names it.
+    const quietly = { ...options, emit: (): void => {} };
+    if (home) await runSteps(cluster, work, [{ ...home, patience: 'none' }], progress, quietly, leaseOf(lock));
   } catch (error) {
     const info = { status: 'failed', description: describeFailure('uninstall', error) } as const;
     await recordFailure(lock, options, async (signal) =>
@@ -85,13 +95,8 @@ export async function runUninstall(
     );
     throw error;
   }
-  try {
-    await requestWithin(uninterrupted, 'removing the release records', (signal) =>
-      conclude(store, lock, uninstallation, signal),
-    );
-  } finally {
-    await lock.stop();
-  }
-  await runSteps(cluster, work, work.steps.filter(takesRecords), progress, options);
+  await recordSuccess(lock, options, (signal) => conclude(store, lock, uninstallation, { ...options, signal }));
+  // This time it is awaited and reported.
+  if (home) await runSteps(cluster, work, [home], progress, options);
   return true;
 }

@@ -3,6 +3,7 @@ import type { Cluster } from '../kube/types.ts';
 import type { Work } from '../plan/make-plan.ts';
 import type { Task } from '../plan/task.ts';
 import type { Tracker } from '../readiness/types.ts';
+import type { Permit } from '../release/lock.ts';
 import type { HookRun } from '../release/record.ts';
 import type { Emit } from './events.ts';
 
@@ -16,7 +17,7 @@ export interface RunOptions {
 }
 
 /** Runs a write while the right to write lasts. */
-export type Guard = <T>(signal: AbortSignal, write: (signal: AbortSignal) => Promise<T>) => Promise<T>;
+export type Guard = <T>(signal: AbortSignal, write: (permit: Permit) => Promise<T>) => Promise<T>;
 
 /** What a run has done so far. */
 export class Progress {
@@ -30,6 +31,8 @@ export class Progress {
   readonly touched: Set<Task> = new Set();
   /** By key, the objects that this run has written or deleted. */
   readonly current: Map<string, KubeObject | undefined> = new Map();
+  /** The run made its revision, and then a step failed. */
+  hasFailed = false;
 
   existing({ resource, live }: Task): KubeObject | undefined {
     return this.current.has(resource.key) ? this.current.get(resource.key) : live;

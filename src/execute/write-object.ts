@@ -7,6 +7,7 @@ import { hasReadiness } from '../plan/order.ts';
 import { describeRefusal, isMissingRight, isUnreachableWebhook, mayBeForNulls } from '../plan/refusals.ts';
 import type { Task } from '../plan/task.ts';
 import { dependsOnLive, guarded, managerOf, objectToSend, patchTo, type WriteSpec } from '../plan/write-spec.ts';
+import type { Permit } from '../release/lock.ts';
 import { isClientSideEntry } from '../resource/managed-fields.ts';
 import { isCustom } from '../resource/resource.ts';
 import { mergeThreeWay } from '../resource/three-way.ts';
@@ -21,7 +22,7 @@ async function dropClientSideClaims(
   cluster: Cluster,
   spec: WriteSpec,
   applied: KubeObject,
-  signal: AbortSignal,
+  permit: Permit,
 ): Promise<KubeObject> {
   const entries = applied.metadata.managedFields ?? [];
   const patch = entries.flatMap((entry, index) => {
@@ -35,27 +36,25 @@ async function dropClientSideClaims(
   });
   if (patch.length === 0) return applied;
   try {
-    return await cluster.patch(spec.resource.ref, 'json', patch.reverse(), { fieldManager: managerOf(spec), signal });
+    return await cluster.patch(spec.resource.ref, 'json', patch.reverse(), {
+      fieldManager: managerOf(spec),
+      ...permit,
+    });
   } catch (error) {
     // A controller's write has moved the entry.
-    const live = isKubeError(error, 409, 422) ? await cluster.get(spec.resource.ref, { signal }) : undefined;
+    const live = isKubeError(error, 409, 422) ? await cluster.get(spec.resource.ref, permit) : undefined;
     if (!live || live.metadata.resourceVersion === applied.metadata.resourceVersion) throw error;
-    return dropClientSideClaims(cluster, spec, live, signal);
+    return dropClientSideClaims(cluster, spec, live, permit);
   }
 }
 
-async function send(
-  cluster: Cluster,
-  task: Task,
-  exists: boolean,
-  signal: AbortSignal,
-): Promise<KubeObject | undefined> {
+async function send(cluster: Cluster, task: Task, exists: boolean, permit: Permit): Promise<KubeObject | undefined> {
   const { spec, resource } = task;
   const isInjection = resource.role === 'injection';
   const metadataOnly = !hasReadiness(task);
-  const options = { fieldManager: managerOf(spec), fieldValidation: 'Strict', metadataOnly, signal } as const;
+  const options = { fieldManager: managerOf(spec), fieldValidation: 'Strict', metadataOnly, ...permit } as const;
   const isRead = isInjection || (exists && dependsOnLive(spec));
-  let live = isRead ? await cluster.get(resource.ref, { signal }) : exists ? task.live : undefined;
+  let live = isRead ? await cluster.get(resource.ref, permit) : exists ? task.live : undefined;
   if (isInjection && !live) {
     if (isWithdrawal(resource)) return undefined;
     throw new DavitError('rejected', `${describeRef(resource.ref)} does not exist, so nothing can be injected into it`);
@@ -74,7 +73,7 @@ async function send(
     ...options,
     force,
   });
-  return isInjection ? applied : dropClientSideClaims(cluster, spec, applied, signal);
+  return isInjection ? applied : dropClientSideClaims(cluster, spec, applied, permit);
 }
 
 /** How long after the first try a refusal is still worth another. */
@@ -94,8 +93,8 @@ export async function writeObject(run: Run, task: Task): Promise<KubeObject | un
   const startedAt = performance.now();
   for (let delay = 25; ; delay = Math.min(delay * 2, 1000)) {
     try {
-      const written = await writeWithin(run, `writing ${describeRef(ref)}`, (signal) =>
-        send(run.cluster, task, exists, signal),
+      const written = await writeWithin(run, `writing ${describeRef(ref)}`, (permit) =>
+        send(run.cluster, task, exists, permit),
       );
       if (written) run.progress.written.set(task, written);
       run.progress.current.set(key, written);

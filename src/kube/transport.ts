@@ -29,6 +29,7 @@ const WARN_AFTER_MS = 5000;
 
 export interface Request extends WireRequest {
   urgent?: boolean;
+  beforeSend?: () => void;
   /** After this many 5xx replies, the last is the answer. For what may stay broken, such as an aggregated API. */
   serverErrors?: number;
 }
@@ -127,6 +128,7 @@ export class Transport {
     try {
       this.#throwIfEnded(signal);
       const credential = await unlessAborted(this.#login.credential(), signal);
+      request.beforeSend?.();
       this.#throwIfEnded(signal);
       onTurn();
       const stallMs = Math.min(LONGEST_STALL_MS, (this.#stallMs / (urgent ? 3 : 1)) * 2 ** (tries - 1));

@@ -67,6 +67,8 @@ export interface CallOptions {
   signal?: AbortSignal;
   /** Skips the queue and the rate limit, and notices a stall sooner. For the few calls that must be on time. */
   urgent?: boolean;
+  /** Called just before each try of a write leaves. It may abort `signal`, and the write is then not sent. */
+  beforeSend?: () => void;
   /** Ask for `metadata` alone. The result still has the object's own `apiVersion` and `kind`. */
   metadataOnly?: boolean;
 }

@@ -46,6 +46,7 @@ async function write(
     body: serialize(body),
     signal,
     urgent,
+    beforeSend: options.beforeSend,
   });
   // A second try is turned away as a conflict, by a failed `test`, or by a quota or an address that the first used up.
   if (reply.uncertain && !dryRun && [403, 409, 422].includes(reply.status)) {
@@ -135,6 +136,7 @@ export async function deleteObject(
     }),
     signal,
     urgent,
+    beforeSend: options.beforeSend,
   });
   if (reply.status === 404) return 'gone';
   if (reply.status === 409 && reply.uncertain && !dryRun) {

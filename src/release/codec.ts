@@ -5,13 +5,13 @@ import { LARGEST_UNPACKED_RECORD_BYTES } from './limits.ts';
 
 const CHUNK_BYTES = 256 * 1024;
 
-function compress(text: string): Promise<Buffer> {
-  return promisify(gzip)(text, { chunkSize: CHUNK_BYTES });
+function compress(text: string, level?: number): Promise<Buffer> {
+  return promisify(gzip)(text, { chunkSize: CHUNK_BYTES, level });
 }
 
 /** JSON, then gzip, off the main thread. */
-export function pack(value: unknown): Promise<Buffer> {
-  return compress(stringifyJson(value));
+export function pack(value: unknown, level?: number): Promise<Buffer> {
+  return compress(stringifyJson(value), level);
 }
 
 /**

@@ -1,3 +1,4 @@
+import { withPath } from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
 import type { ReleaseRecord, ReleaseStatus } from './record.ts';
 
@@ -17,6 +18,18 @@ export interface Revision {
 /** A release's revisions, newest first. */
 export type History = readonly Revision[];
 
+/** An uninstall takes the place of the status `deployed`. If it breaks off, this tells what the revision was. */
+const WAS_DEPLOYED = 'davit.dev/was-deployed';
+
+export function markedAsDeployed(holder: KubeObject): KubeObject {
+  return withPath(holder, ['metadata', 'annotations', WAS_DEPLOYED], 'true');
+}
+
+/** Whether the revision was the deployed one at some time, as far as its object's metadata tells. */
+export function wasDeployed({ status, holder }: Revision): boolean {
+  return status === 'deployed' || status === 'superseded' || holder.metadata.annotations?.[WAS_DEPLOYED] === 'true';
+}
+
 /** The revisions since the release was last uninstalled. */
 function sinceUninstall(history: History): History {
   const end = history.findIndex(({ status }) => status === 'uninstalled');
@@ -26,7 +39,7 @@ function sinceUninstall(history: History): History {
 /** The revision that last succeeded. Until there is one, a deploy is an install. */
 export function lastSuccess(history: History): Revision | undefined {
   const current = sinceUninstall(history);
-  return current.find(({ status }) => status === 'deployed') ?? current.find(({ status }) => status === 'superseded');
+  return current.find(({ status }) => status === 'deployed') ?? current.find(wasDeployed);
 }
 
 /** The revisions whose objects may be in the cluster: the last success, and every later attempt. */
@@ -35,7 +48,13 @@ export function revisionsInEffect(history: History): History {
   return base ? history.slice(0, history.indexOf(base) + 1) : sinceUninstall(history);
 }
 
-/** The revisions that no longer fit once a new one is added. 0 is no limit. */
-export function beyondLimit(history: History, historyMax: number): History {
-  return historyMax > 0 ? history.slice(historyMax - 1) : [];
+/**
+ * The revisions that no longer fit once a new one is added, oldest first. As in Helm, the last success is never among
+ * them, and 0 is no limit.
+ */
+export function beyondLimit(history: History, historyMax: number, needed: History = []): History {
+  if (historyMax === 0) return [];
+  const base = lastSuccess(history);
+  const expendable = history.filter((revision) => revision !== base && !needed.includes(revision));
+  return expendable.reverse().slice(0, Math.max(0, history.length + 1 - historyMax));
 }

@@ -3,12 +3,21 @@ import { DavitError } from '../base/errors.ts';
 import { randomHex } from '../base/hash.ts';
 import { sameJson, withPath } from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
-import { isKubeError } from '../kube/types.ts';
+import { type CallOptions, isKubeError } from '../kube/types.ts';
 import { HEARTBEAT_MS, LEASE_MS } from './limits.ts';
 import type { ReleaseStore } from './store.ts';
 
 /** `HOLDER/COUNT`. It is there only while the lock is held. */
 const HEARTBEAT_PATH = ['metadata', 'annotations', 'davit.dev/heartbeat'] as const;
+
+/** What a write must pass on to the cluster, so that it is not sent once the right to write is over. */
+export type Permit = Pick<CallOptions, 'beforeSend'> & { signal: AbortSignal };
+
+/** Gives the time since now, by either clock: the steady one stands still while the machine sleeps. */
+function stopwatch(): () => number {
+  const [steady, wall] = [performance.now(), Date.now()];
+  return () => Math.max(performance.now() - steady, Date.now() - wall);
+}
 
 export function heartbeatOf(holder: KubeObject): string | undefined {
   return holder.metadata.annotations?.[HEARTBEAT_PATH[2]];
@@ -27,7 +36,7 @@ export class ReleaseLock {
   readonly #stop = new AbortController();
   #holder: KubeObject;
   #beats = 0;
-  #renewedAt = 0;
+  #sinceRenewal = stopwatch();
   #lease = new AbortController();
   #leaseSignal = eitherSignal(this.#lease.signal);
   #renewal: Promise<void> | undefined;
@@ -63,12 +72,17 @@ export class ReleaseLock {
    * Runs a write only while the lease lasts. If it lapses, as during an outage, the write is broken off, and is
    * run again once a renewal shows that nobody took over.
    */
-  async guard<T>(signal: AbortSignal, write: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  async guard<T>(signal: AbortSignal, write: (permit: Permit) => Promise<T>): Promise<T> {
+    // A process that wakes from a freeze may come to a queued write before it comes to the lease's timer.
+    const beforeSend = (): void => {
+      if (this.#sinceRenewal() > LEASE_MS) this.#lease.abort();
+    };
     for (;;) {
-      while (performance.now() - this.#renewedAt > LEASE_MS || this.#leaseSignal.aborted) await this.#renewed(signal);
+      beforeSend();
+      while (this.#leaseSignal.aborted) await this.#renewed(signal);
       const lease = this.#leaseSignal;
       try {
-        return await write(AbortSignal.any([signal, lease]));
+        return await write({ signal: AbortSignal.any([signal, lease]), beforeSend });
       } catch (error) {
         if (!lease.aborted || signal.aborted) throw error;
       }
@@ -93,10 +107,10 @@ export class ReleaseLock {
   }
 
   async #beat(write: (next: (holder: KubeObject) => KubeObject) => Promise<KubeObject>): Promise<void> {
-    const startedAt = performance.now();
+    const sinceStart = stopwatch();
     this.#holder = await write((holder) => withPath(holder, HEARTBEAT_PATH, `${this.#id}/${++this.#beats}`));
     if (this.#stop.signal.aborted) return;
-    this.#renewedAt = startedAt;
+    this.#sinceRenewal = sinceStart;
     if (this.#lease.signal.aborted) {
       this.#lease = new AbortController();
       this.#leaseSignal = eitherSignal(this.#lease.signal);
@@ -104,7 +118,7 @@ export class ReleaseLock {
     for (const timer of this.#timers) clearTimeout(timer);
     this.#timers = [
       setTimeout(() => this.#renew(), HEARTBEAT_MS),
-      setTimeout(() => this.#lease.abort(), startedAt + LEASE_MS - performance.now()),
+      setTimeout(() => this.#lease.abort(), LEASE_MS - sinceStart()),
     ];
   }
 
@@ -126,17 +140,17 @@ export class ReleaseLock {
   }
 
   async #renewed(signal: AbortSignal): Promise<void> {
-    const before = this.#renewedAt;
+    this.lost.throwIfAborted();
     await this.#renew();
     this.lost.throwIfAborted();
-    if (this.#renewedAt === before) await pause(1000, signal);
+    if (this.#leaseSignal.aborted) await pause(1000, signal);
   }
 
   async #replace(change: (current: KubeObject) => KubeObject, signal: AbortSignal): Promise<KubeObject> {
     for (let current = this.#holder; ; ) {
       const next = change(current);
       try {
-        return await this.#store.save(next, signal);
+        return await this.#store[heartbeatOf(next) ? 'saveAnnotations' : 'save'](next, signal);
       } catch (error) {
         if (!isKubeError(error, 404, 409)) throw error;
       }

@@ -19,6 +19,8 @@ export interface FittedRecord {
   refit(record: ReleaseRecord): Promise<Buffer>;
 }
 
+const BEST_COMPRESSION = 9;
+
 const STUB_START = 'apiVersion: davit.dev/v1\nkind: ThisRevisionIsTooLargeForHelm\n';
 
 /**
@@ -46,6 +48,13 @@ function withoutChartFiles(record: ReleaseRecord): ReleaseRecord {
 
 function withoutReceipts(record: ReleaseRecord): ReleaseRecord {
   return { ...record, davit: record.davit && { ...record.davit, receipts: undefined } };
+}
+
+/** Packs a stored record again. Helm compresses harder, so one that only just fitted may have to shed something. */
+export async function repack(record: ReleaseRecord): Promise<Buffer> {
+  const bytes = await pack(record);
+  if (bytes.length <= LARGEST_PACKED_RECORD_BYTES) return bytes;
+  return pack(withoutReceipts(withoutChartFiles(record)), BEST_COMPRESSION);
 }
 
 /** Packs the states of one revision, in which the chart, values and manifest stay as they are in `first`. */

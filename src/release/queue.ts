@@ -3,10 +3,10 @@ import { formatDuration } from '../base/duration.ts';
 import { DavitError } from '../base/errors.ts';
 import type { KubeObject } from '../base/object.ts';
 import { isKubeError } from '../kube/types.ts';
-import type { History, Revision } from './history.ts';
+import { type History, markedAsDeployed, type Revision } from './history.ts';
 import { DEAD_AFTER_MS } from './limits.ts';
 import { heartbeatOf, ReleaseLock, withoutHeartbeat } from './lock.ts';
-import { isPending } from './record.ts';
+import { isPending, type ReleaseStatus } from './record.ts';
 import type { ReleaseStore } from './store.ts';
 
 const POLL_MS = 400;
@@ -19,68 +19,96 @@ export interface QueueOptions {
   onWaiting(message: string): void;
 }
 
-/** The newest revision, if an operation on it is under way or died. */
-export function unfinishedRevision([latest]: History): Revision | undefined {
-  return latest && (isPending(latest.status) || heartbeatOf(latest.holder)) ? latest : undefined;
+function isUnderWay(status: ReleaseStatus): boolean {
+  return isPending(status) || status === 'uninstalling';
 }
 
-/** Marks a dead revision failed, unless it has moved since it was read. */
-async function bury(store: ReleaseStore, { holder }: Revision, signal: AbortSignal): Promise<void> {
-  const whole = await store.whole(holder, signal);
-  if (!whole || whole.metadata.resourceVersion !== holder.metadata.resourceVersion) return;
+/** The newest revision, if an operation on it is under way or died. */
+export function unfinishedRevision([latest]: History): Revision | undefined {
+  return latest && (isUnderWay(latest.status) || heartbeatOf(latest.holder)) ? latest : undefined;
+}
+
+/** Ends a dead operation. False if its revision has moved since it was read. */
+async function bury(store: ReleaseStore, dead: Revision, history: History, signal: AbortSignal): Promise<boolean> {
+  let holder = await store.whole(dead.holder, signal);
+  if (!holder || holder.metadata.resourceVersion !== dead.holder.metadata.resourceVersion) return false;
+  const isHelmsUninstall = dead.status === 'uninstalling' && !heartbeatOf(holder);
+  if (isHelmsUninstall && !history.some(({ status }) => status === 'deployed')) holder = markedAsDeployed(holder);
   const info = { status: 'failed', description: 'Interrupted: the process that ran it stopped' } as const;
+  if (isUnderWay(dead.status)) holder = await store.holderWithInfo(holder, info);
   try {
-    await store.save(withoutHeartbeat(await store.holderWithInfo(whole, info)), signal);
+    await store.save(withoutHeartbeat(holder), signal);
+    return true;
   } catch (error) {
-    if (!isKubeError(error, 404, 409)) throw error;
+    if (isKubeError(error, 404, 409)) return false;
+    throw error;
   }
 }
 
-/** Waits until no operation on the release is under way, and gives its history as it is then. */
+/** How much longer an operation of Helm's may be alive. It has no heartbeat, so only its age tells. */
+async function timeLeftForHelm(
+  store: ReleaseStore,
+  busy: Revision,
+  previous: Revision | undefined,
+  { timeoutMs, forceUnlock, signal }: QueueOptions,
+): Promise<number> {
+  if (forceUnlock) return 0;
+  // Helm gives up on a split record before it changes any object, and leaves the status as it had set it.
+  const involved = busy.status === 'pending-rollback' && previous ? [busy, previous] : [busy];
+  if ((await Promise.all(involved.map((revision) => store.isSplit(revision, signal)))).includes(true)) return 0;
+
+  const { creationTimestamp = '', labels } = busy.holder.metadata;
+  const isUninstall = busy.status === 'uninstalling';
+  const startedAt = isUninstall ? Number(labels?.modifiedAt) * 1000 : Date.parse(creationTimestamp);
+  // Helm deletes a release's objects in moments, and leaves that status behind whenever it fails to.
+  const patience = isUninstall ? Math.min(timeoutMs, DEAD_AFTER_MS) : timeoutMs;
+  return patience - Math.max(0, Date.now() - startedAt || 0);
+}
+
+function describeWait({ number, status, holder }: Revision, leftMs: number): string {
+  const limit = Number.isFinite(leftMs) ? `up to ${formatDuration(leftMs)} ` : '';
+  const until = heartbeatOf(holder)
+    ? `until its davit finishes or is silent for ${formatDuration(DEAD_AFTER_MS)}`
+    : `${limit}for Helm; if no Helm is running, use --force-unlock`;
+  return `revision ${number} is ${status}: waiting ${until}`;
+}
+
+/** Waits until no operation on the release is under way. */
 export async function awaitTurn(
   store: ReleaseStore,
   name: string,
   known: History,
   options: QueueOptions,
-): Promise<History> {
-  const { timeoutMs, forceUnlock, signal, onWaiting } = options;
+): Promise<void> {
+  const { timeoutMs, signal, onWaiting } = options;
   const startedAt = performance.now();
   let history = known;
-  let sighting = { what: '', at: startedAt };
+  let sighting: { what: string; deadAt: number } | undefined;
   let announced = 0;
 
   for (let busy = unfinishedRevision(history); busy; busy = unfinishedRevision(history)) {
     const heartbeat = heartbeatOf(busy.holder);
     const what = `${busy.holder.metadata.uid}/${heartbeat}`;
-    const hasMoved = sighting.what !== '' && sighting.what !== what;
-    if (sighting.what !== what) sighting = { what, at: performance.now() };
-    const stillFor = performance.now() - sighting.at;
-    // Helm has no heartbeat, so only its age tells.
-    const age = Math.max(stillFor, Date.now() - Date.parse(busy.holder.metadata.creationTimestamp ?? ''));
-    const isDead = heartbeat ? stillFor > DEAD_AFTER_MS : forceUnlock || age > timeoutMs;
+    if (sighting?.what !== what) {
+      if (sighting && performance.now() - startedAt > timeoutMs) {
+        throw new DavitError('locked', `release ${name} is still ${busy.status} after ${formatDuration(timeoutMs)}`, {
+          hint: 'another run is working on it; wait for that, or raise --timeout',
+        });
+      }
+      const timeLeft = heartbeat ? DEAD_AFTER_MS : await timeLeftForHelm(store, busy, history[1], options);
+      sighting = { what, deadAt: performance.now() + timeLeft };
+    }
 
-    if (isDead) {
-      onWaiting(`revision ${busy.number} was interrupted, and is now marked failed`);
-      await bury(store, busy, signal);
-    } else if (hasMoved && performance.now() - startedAt > timeoutMs) {
-      throw new DavitError('locked', `release ${name} is still ${busy.status} after ${formatDuration(timeoutMs)}`, {
-        hint: 'another davit is working on it; wait for that, or raise --timeout',
-      });
-    } else {
-      if (announced !== busy.number) onWaiting(describeWait(busy, heartbeat !== undefined, timeoutMs - age));
+    const leftMs = sighting.deadAt - performance.now();
+    if (leftMs > 0) {
+      if (announced !== busy.number) onWaiting(describeWait(busy, leftMs));
       announced = busy.number;
-      await pause(POLL_MS * (0.5 + Math.random()), signal);
+      await pause(Math.min(leftMs, POLL_MS * (0.5 + Math.random())), signal);
+    } else if (await bury(store, busy, history, signal)) {
+      onWaiting(`the operation on revision ${busy.number} was interrupted; taking over`);
     }
     history = await store.revisions(`name=${name}`, signal);
   }
-  return history;
-}
-
-function describeWait({ number, status }: Revision, hasHeartbeat: boolean, leftMs: number): string {
-  const until = hasHeartbeat
-    ? `until its davit finishes or is silent for ${formatDuration(DEAD_AFTER_MS)}`
-    : `up to ${formatDuration(leftMs)} for Helm; if no Helm is running, use --force-unlock`;
-  return `revision ${number} is ${status}: waiting ${until}`;
 }
 
 /**
@@ -109,7 +137,11 @@ export async function lockRelease(
 
   await lock.stop();
   const original = planned[0];
-  if (isNew || !original) await store.remove(lock.holder, signal);
-  else await lock.release(await store.holderWithInfo(lock.holder, (await original.record()).info), signal);
+  if (isNew || !original) {
+    await store.remove(lock.holder, signal);
+  } else {
+    const { status, description } = (await original.record()).info;
+    await lock.release(await store.holderWithInfo(lock.holder, { status, description }), signal);
+  }
   return undefined;
 }

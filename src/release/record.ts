@@ -84,6 +84,8 @@ export interface ReleaseRecord {
   hooks?: StoredHook[] | null;
   apply_method?: 'ssa' | 'csa';
   davit?: RecordExtras;
+  /** Never stored. The record is split and its parts are missing, so its contents are unknown. */
+  lacksParts?: true;
 }
 
 export function isPending(status: ReleaseStatus): boolean {

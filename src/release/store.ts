@@ -1,18 +1,20 @@
 import { once, uniqueBy } from '../base/collections.ts';
 import { DavitError, messageOf } from '../base/errors.ts';
-import { digString } from '../base/json.ts';
+import { dig, digString, isJsonObject } from '../base/json.ts';
 import { describeRef, type KubeObject, type ObjectMeta, refOf } from '../base/object.ts';
 import { type Access, type Cluster, type Collection, isKubeError } from '../kube/types.ts';
 import { FIELD_MANAGER } from '../resource/ownership.ts';
-import { pack, unpack } from './codec.ts';
+import { unpack } from './codec.ts';
 import { bytesIn, holderOf, type StorageKind, storageKind } from './driver.ts';
 import type { History, Revision } from './history.ts';
 import { SYSTEM_LABELS } from './labels.ts';
-import { type Bulk, type Part, partNamesOf, withBulk } from './oversize.ts';
+import { type Bulk, type Part, partNamesOf, repack, withBulk } from './oversize.ts';
 import { checkReleaseName, type ReleaseInfo, type ReleaseRecord, type ReleaseStatus, withInfo } from './record.ts';
 
 const RECORD_TYPE = 'helm.sh/release.v1';
 const PART_TYPE = 'davit.dev/release-part.v1';
+/** A heartbeat must not queue behind the release's objects. */
+const WRITE_OPTIONS = { fieldManager: FIELD_MANAGER, metadataOnly: true, urgent: true };
 
 function unixSeconds(): string {
   return String(Math.floor(Date.now() / 1000));
@@ -28,15 +30,25 @@ function damaged(holder: KubeObject, why: string): DavitError {
   );
 }
 
-function decode(holder: KubeObject): ReleaseRecord {
+function unpackFrom(holder: KubeObject, bytes: Buffer): unknown {
   try {
-    const record = unpack(bytesIn(holder));
-    if (digString(record, 'info', 'status') === undefined) throw new Error('it has no status');
-    return record as ReleaseRecord;
+    return unpack(bytes);
   } catch (error) {
     // A JSON parser quotes the text around a fault, and that could be a secret.
     throw damaged(holder, error instanceof SyntaxError ? 'it is not JSON' : messageOf(error));
   }
+}
+
+function decode(holder: KubeObject): ReleaseRecord {
+  const record = unpackFrom(holder, bytesIn(holder));
+  const hooks = dig(record, 'hooks') ?? [];
+  if (digString(record, 'info', 'status') === undefined) throw damaged(holder, 'it has no status');
+  if (!isJsonObject(dig(record, 'chart', 'metadata'))) throw damaged(holder, 'it names no chart');
+  if (!isJsonObject(dig(record, 'config') ?? {})) throw damaged(holder, 'its values are not a map');
+  if (typeof (dig(record, 'manifest') ?? '') !== 'string') throw damaged(holder, 'its manifest is not text');
+  if (!Array.isArray(hooks) || hooks.some((hook) => digString(hook, 'manifest') === undefined))
+    throw damaged(holder, 'its hooks have no manifests');
+  return record as ReleaseRecord;
 }
 
 /** Helm's release records in one namespace, or in all. */
@@ -44,6 +56,7 @@ export class ReleaseStore {
   readonly kind: StorageKind;
   readonly #cluster: Cluster;
   readonly #namespace: string | undefined;
+  #mayPatch = true;
 
   constructor(cluster: Cluster, namespace: string | undefined, driver?: string) {
     this.kind = storageKind(driver);
@@ -96,15 +109,28 @@ export class ReleaseStore {
     holder: KubeObject,
     info: Partial<ReleaseInfo> & Pick<ReleaseInfo, 'status'>,
   ): Promise<KubeObject> {
-    return this.updatedHolder(holder, info.status, await pack(withInfo(decode(holder), info)));
+    return this.updatedHolder(holder, info.status, await repack(withInfo(decode(holder), info)));
   }
 
   /** Creates the object, or replaces it if it has a resourceVersion. Gives it with its new metadata. */
   async save(holder: KubeObject, signal: AbortSignal): Promise<KubeObject> {
-    // A heartbeat must not queue behind the release's objects.
-    const options = { fieldManager: FIELD_MANAGER, metadataOnly: true, urgent: true, signal };
     const write = holder.metadata.resourceVersion ? 'replace' : 'create';
-    return { ...holder, metadata: (await this.#cluster[write](holder, options)).metadata };
+    return { ...holder, metadata: (await this.#cluster[write](holder, { ...WRITE_OPTIONS, signal })).metadata };
+  }
+
+  /** As `save`, for a change to annotations alone. It spares sending the record, if the user may patch. */
+  async saveAnnotations(holder: KubeObject, signal: AbortSignal): Promise<KubeObject> {
+    if (!this.#mayPatch) return this.save(holder, signal);
+    const { annotations, resourceVersion } = holder.metadata;
+    const patch = { metadata: { annotations, resourceVersion } };
+    try {
+      const { metadata } = await this.#cluster.patch(refOf(holder), 'merge', patch, { ...WRITE_OPTIONS, signal });
+      return { ...holder, metadata };
+    } catch (error) {
+      if (!isKubeError(error, 403)) throw error;
+      this.#mayPatch = false;
+      return this.save(holder, signal);
+    }
   }
 
   /** The parts belong to the record's object, so they go when it goes, whichever tool deletes it. */
@@ -124,20 +150,23 @@ export class ReleaseStore {
     return holder.data ? holder : this.fetch(holder, signal);
   }
 
-  /** Changes a revision that no lock is held on. One that is gone needs no change. */
-  async amend(
-    revision: Revision,
-    change: (stored: ReleaseRecord) => ReleaseRecord,
-    signal: AbortSignal,
-  ): Promise<void> {
-    for (let holder = await this.whole(revision.holder, signal); holder; holder = await this.fetch(holder, signal)) {
-      const record = change(decode(holder));
+  async isSplit({ holder }: Revision, signal: AbortSignal): Promise<boolean> {
+    const whole = await this.whole(holder, signal);
+    return whole !== undefined && partNamesOf(decode(whole)).length > 0;
+  }
+
+  /** Marks a revision superseded, unless it is gone or no longer deployed. */
+  async supersede(revision: Revision, signal: AbortSignal): Promise<void> {
+    const { uid } = revision.holder.metadata;
+    let holder = await this.whole(revision.holder, signal);
+    while (holder && holder.metadata.uid === uid && holder.metadata.labels?.status === 'deployed') {
       try {
-        await this.save(this.updatedHolder(holder, record.info.status, await pack(record)), signal);
+        await this.save(await this.holderWithInfo(holder, { status: 'superseded' }), signal);
         return;
       } catch (error) {
         if (!isKubeError(error, 404, 409)) throw error;
       }
+      holder = await this.fetch(holder, signal);
     }
   }
 
@@ -179,9 +208,9 @@ export class ReleaseStore {
 
     const parts = await Promise.all(names.map((name) => this.#cluster.get({ ...refOf(holder), name }, { signal })));
     if (parts.every((part) => part !== undefined))
-      return withBulk(record, unpack(Buffer.concat(parts.map(bytesIn))) as Bulk);
+      return withBulk(record, unpackFrom(holder, Buffer.concat(parts.map(bytesIn))) as Bulk);
     // A deploy writes its parts before any object, so one that died without them has left nothing.
-    if (!['deployed', 'superseded'].includes(record.info.status)) return { ...record, manifest: '' };
+    if (!['deployed', 'superseded'].includes(record.info.status)) return { ...record, manifest: '', lacksParts: true };
     throw damaged(holder, `its part ${names[parts.indexOf(undefined)]} is missing`);
   }
 }

@@ -1,6 +1,6 @@
 import { dig, isJsonObject, type Json, type JsonObject, type JsonPathSteps } from '../base/json.ts';
 import type { KubeObject, ManagedFieldsEntry } from '../base/object.ts';
-import { FIELD_MANAGER } from './ownership.ts';
+import { FIELD_MANAGER, RELEASE_NAME } from './ownership.ts';
 
 /**
  * A node of `fieldsV1`. Its keys are `f:NAME` for a field, `k:{KEYS}` for an item of a keyed list, `v:VALUE` for
@@ -12,9 +12,15 @@ export function entriesOf(live: KubeObject): ManagedFieldsEntry[] {
   return (live.metadata.managedFields ?? []).filter((entry) => entry.subresource !== 'status');
 }
 
+/** Helm goes by the name of its executable, such as `helm3` or `helm-controller`, but always sets its own marks. */
+export function isHelmEntry({ manager, subresource, fieldsV1 }: ManagedFieldsEntry): boolean {
+  const holdsMark = dig(fieldsV1, 'f:metadata', 'f:annotations', `f:${RELEASE_NAME}`) !== undefined;
+  return !subresource && (manager === FIELD_MANAGER || holdsMark);
+}
+
 /** Helm 3 owns fields by `Update`, which the server takes for another owner than the same name by `Apply`. */
 export function isClientSideEntry(entry: ManagedFieldsEntry): boolean {
-  return entry.manager === FIELD_MANAGER && entry.operation === 'Update' && !entry.subresource;
+  return entry.operation === 'Update' && isHelmEntry(entry);
 }
 
 export function appliedFields(live: KubeObject, manager: string): FieldSet | undefined {

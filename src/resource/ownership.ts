@@ -5,7 +5,7 @@ import type { ReleaseId, Resource } from './resource.ts';
 export const FIELD_MANAGER = 'helm';
 
 const MANAGED_BY = 'app.kubernetes.io/managed-by';
-const RELEASE_NAME = 'meta.helm.sh/release-name';
+export const RELEASE_NAME = 'meta.helm.sh/release-name';
 const RELEASE_NAMESPACE = 'meta.helm.sh/release-namespace';
 
 export function ownerOf(live: KubeObject): ReleaseId | undefined {

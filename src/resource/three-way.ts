@@ -1,7 +1,16 @@
 import { groupBy } from '../base/collections.ts';
 import { dig, isJsonObject, type Json, type JsonObject, setKey } from '../base/json.ts';
 import type { KubeObject, ManagedFieldsEntry } from '../base/object.ts';
-import { appliedFields, childSet, entriesOf, type FieldSet, holdsNode, isLeaf, itemNamer } from './managed-fields.ts';
+import {
+  appliedFields,
+  childSet,
+  entriesOf,
+  type FieldSet,
+  holdsNode,
+  isHelmEntry,
+  isLeaf,
+  itemNamer,
+} from './managed-fields.ts';
 import { FIELD_MANAGER } from './ownership.ts';
 import { isCustom } from './resource.ts';
 
@@ -23,7 +32,7 @@ interface Claims {
   others: FieldSet[];
 }
 
-const PREDECESSOR = /^(helm|werf.*|before-first-apply|kubectl-client-side-apply|kubectl-create)$/;
+const PREDECESSOR = /^(werf.*|before-first-apply|kubectl-client-side-apply|kubectl-create)$/;
 const PROBE_HANDLERS = ['exec', 'httpGet', 'tcpSocket', 'grpc', 'sleep'];
 const HANDLER_PARENTS = ['livenessProbe', 'readinessProbe', 'startupProbe', 'postStart', 'preStop'];
 
@@ -135,7 +144,7 @@ export function mergeThreeWay(live: KubeObject, wanted: KubeObject, earlier: rea
   const applied = appliedFields(live, FIELD_MANAGER);
   const rest = entriesOf(live).filter((entry) => entry.fieldsV1 !== applied);
   const isPredecessor = (entry: ManagedFieldsEntry): boolean =>
-    PREDECESSOR.test(entry.manager ?? '') && !entry.subresource;
+    isHelmEntry(entry) || (PREDECESSOR.test(entry.manager ?? '') && !entry.subresource);
   const sets = (entries: readonly ManagedFieldsEntry[]): FieldSet[] => entries.map((entry) => entry.fieldsV1 ?? {});
   const claims: Claims = {
     applied,

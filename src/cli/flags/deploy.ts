@@ -3,7 +3,8 @@ import { DavitError, type DeployOptions } from '../../index.ts';
 import { collect } from '../command.ts';
 import { addChartFlags, type ChartFlags, chartSourceFrom } from './chart.ts';
 import { addClusterFlags, type ClusterFlags } from './cluster.ts';
-import { acceptSilently, addRevisionFlags, type RevisionFlags, revisionFrom } from './operation.ts';
+import { acceptSilently } from './helm-only.ts';
+import { addRevisionFlags, type RevisionFlags, revisionFrom } from './operation.ts';
 import {
   addRenderingFlags,
   addValuesFlags,

@@ -1,5 +1,6 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { type OperationOptions, parseDuration, type RevisionOptions } from '../../index.ts';
+import { acceptSilently, addHelmGlobalFlags, refuseHelmFlags } from './helm-only.ts';
 
 export interface OperationFlags {
   timeout?: string;
@@ -27,14 +28,8 @@ export function wholeNumber(text: string): number {
   throw new InvalidArgumentError('It must be a whole number.');
 }
 
-/** Flags of Helm's that ask for what davit always does, so that a script need not drop them. */
-export function acceptSilently(command: Command, ...flags: readonly string[]): Command {
-  for (const flag of flags) command.addOption(new Option(flag).hideHelp());
-  return command;
-}
-
 export function addOperationFlags(command: Command): Command {
-  return acceptSilently(command, '--debug', '--wait')
+  return acceptSilently(addHelmGlobalFlags(command), '--wait')
     .option('--no-wait', 'do not wait until objects are ready, or gone')
     .option('--timeout <duration>', 'how long each hook and each wait may take (default: 5m)')
     .option('--no-hooks', 'run no hooks')
@@ -52,7 +47,14 @@ export function addRunFlags(command: Command): Command {
 }
 
 export function addRevisionFlags(command: Command): Command {
-  return acceptSilently(addOperationFlags(command), '--wait-for-jobs', '--force-conflicts', '--server-side')
+  const implied = [
+    '--wait-for-jobs',
+    '--force-conflicts',
+    '--server-side',
+    '--disable-openapi-validation',
+    '--replace',
+  ];
+  return acceptSilently(refuseHelmFlags(addOperationFlags(command)), ...implied)
     .option('--take-ownership', "adopt objects that exist and are not this release's")
     .option('--recreate-immutable', 'delete and create anew an object whose immutable fields change')
     .option('--allow-data-loss', 'consent to what the plan marks as data loss')

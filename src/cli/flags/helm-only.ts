@@ -1,0 +1,60 @@
+import { type Command, Option } from 'commander';
+import { DavitError } from '../../index.ts';
+
+/** The variable that each of these flags stands for, as in Helm. */
+const LOCATIONS = {
+  '--registry-config <file>': 'HELM_REGISTRY_CONFIG',
+  '--repository-config <file>': 'HELM_REPOSITORY_CONFIG',
+  '--repository-cache <folder>': 'HELM_REPOSITORY_CACHE',
+};
+
+const REPLACING =
+  "davit always overwrites others' changes to the chart's fields; for a field that cannot change in place, use --recreate-immutable";
+const NAMING = 'give the release a name';
+
+/** What to do instead of each flag that davit does not have. */
+const REFUSED = {
+  '--force': REPLACING,
+  '--force-replace': REPLACING,
+  '--recreate-pods':
+    'put a checksum of the configuration in the pod template, or run kubectl rollout restart afterwards',
+  '--enable-dns': 'getHostByName always gives an empty text; look the address up first and pass it with --set',
+  '-g, --generate-name': NAMING,
+  '--name-template <template>': NAMING,
+};
+
+function addHidden(command: Command, flags: string, onUse: (value: string) => void = (): void => {}): void {
+  const option = new Option(flags).hideHelp();
+  command.addOption(option).on(`option:${option.name()}`, onUse);
+}
+
+/** Flags of Helm's that ask for what davit always does, so that a script need not drop them. */
+export function acceptSilently(command: Command, ...flags: readonly string[]): Command {
+  for (const flag of flags) addHidden(command, flag);
+  return command;
+}
+
+/** The flags that every Helm command takes, besides those of the connection. */
+export function addHelmGlobalFlags(command: Command): Command {
+  for (const [flag, variable] of Object.entries(LOCATIONS)) {
+    addHidden(command, flag, (path) => {
+      process.env[variable] = path;
+    });
+  }
+  for (const flag of ['--color <when>', '--colour <when>']) {
+    addHidden(command, flag, (when) => {
+      if (when !== 'auto') process.env.FORCE_COLOR = when === 'always' ? '1' : '0';
+    });
+  }
+  return acceptSilently(command, '--debug', '--content-cache <folder>');
+}
+
+/** Makes the flags of Helm's install, upgrade and rollback that davit lacks an error that says what to do instead. */
+export function refuseHelmFlags(command: Command): Command {
+  for (const [flag, hint] of Object.entries(REFUSED)) {
+    addHidden(command, flag, () => {
+      throw new DavitError('usage', `Helm's ${new Option(flag).long} is not supported`, { hint });
+    });
+  }
+  return command;
+}
