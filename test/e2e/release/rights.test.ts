@@ -1,0 +1,69 @@
+import { describe, test } from 'vitest';
+import { configMap, deployment, hook, job, service } from '../../support/objects.ts';
+import { limitedUser } from '../../support/users.ts';
+import { doomed, scene, stateAt, version } from './scene.ts';
+
+const rule = (apiGroup, resources, verbs) => ({ apiGroups: [apiGroup], resources, verbs: verbs.split(' ') });
+const RECORDS = rule('', ['secrets'], 'get list create update delete');
+const OBJECT_VERBS = 'get create patch delete';
+
+async function withRules(context, ...rules) {
+  const app = await scene(context);
+  return { app, as: ['--kubeconfig', (await limitedUser(app.namespace, rules)).kubeconfig] };
+}
+
+describe.concurrent('a user with rights in one namespace', () => {
+  test('needs no more than Helm does, and no list or watch on workloads', async (context) => {
+    const { app, as } = await withRules(
+      context,
+      RECORDS,
+      rule('', ['configmaps', 'services'], OBJECT_VERBS),
+      rule('apps', ['deployments'], OBJECT_VERBS),
+      rule('batch', ['jobs'], OBJECT_VERBS),
+    );
+    const many = Array.from({ length: 10 }, (_, index) => configMap(`many-${index}`));
+    const chartAt = (tag, image = `app:${tag}`) => [
+      ...version(tag),
+      ...many,
+      service('web'),
+      deployment('web', { image }),
+      hook(job('migrate'), 'pre-install,pre-upgrade'),
+    ];
+    await app.deploy(chartAt('1'), '--create-namespace', ...as);
+    // Slow enough to need a heartbeat.
+    await app.deploy(chartAt('2', 'sandbox/slow-start:5'), ...as);
+    await app.by('davit', 'rollback', ...as);
+    const failed = await app.tryDeploy([...chartAt('3'), doomed], '--atomic', '--timeout', '4s', '--no-hooks', ...as);
+    context.expect(failed.stderr).toContain('rolling back');
+    context.expect(await app.state()).toEqual(stateAt('1'));
+    await app.uninstall(...as);
+    context.expect([await app.state(), await app.records()]).toEqual([{}, []]);
+  });
+
+  test.for([
+    ['update', 'get list create delete', OBJECT_VERBS, /right to update Secret/],
+    ['create', 'get list update delete', OBJECT_VERBS, /right to create Secret/],
+    ['list', 'get create update delete', OBJECT_VERBS, /cannot list resource "secrets"/],
+    ['delete', 'get list create update', 'get create patch', /right to delete ConfigMap only-1/],
+    ['create objects', 'get list create update', 'get patch delete', /only-2.*(cannot|right to) create/s],
+    ['patch', 'get list create update', 'get create delete', /cannot patch resource "configmaps"/],
+  ])('who may not %s is told so before any write', async ([, onRecords, onObjects, message], context) => {
+    const { app, as } = await withRules(context, rule('', ['secrets'], onRecords), rule('', ['configmaps'], onObjects));
+    await app.deploy(version('1'));
+    context.expect(await app.refused(version('2'), ...as)).toMatch(message);
+  });
+
+  test('who may not delete old records can still deploy', async (context) => {
+    const { app, as } = await withRules(
+      context,
+      rule('', ['secrets'], 'get list create update'),
+      rule('', ['configmaps'], OBJECT_VERBS),
+    );
+    await app.deploy(version('1'));
+    await app.deploy(version('2'));
+    context
+      .expect((await app.deploy(version('3'), '--history-max', '2', ...as)).stderr)
+      .toContain('could not be tidied');
+    context.expect(await app.statuses()).toEqual(['superseded', 'superseded', 'deployed']);
+  });
+});
