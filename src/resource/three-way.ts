@@ -30,6 +30,8 @@ interface Claims {
   predecessors: FieldSet[];
   /** The sets of everyone else. They stand. */
   others: FieldSet[];
+  /** Those of the others who apply. Only they can keep a list item that the chart drops. */
+  appliers: FieldSet[];
 }
 
 const PREDECESSOR = /^(werf.*|before-first-apply|kubectl-client-side-apply|kubectl-create)$/;
@@ -60,6 +62,7 @@ function descend(claims: Claims, member: string, earlier: (node: Json) => Json |
     earlier: claims.earlier.map(earlier).filter((node) => node !== undefined),
     predecessors: children(claims.predecessors),
     others: children(claims.others),
+    appliers: children(claims.appliers),
   };
 }
 
@@ -114,9 +117,9 @@ class Merger {
     live.forEach((item, position) => {
       if (wantedNames.has(nameOf(item))) return;
       const inner = claimsOn(nameOf(item));
-      const isHeld = inner.others.some(holdsNode);
+      const rest = this.#unwanted(item, inner, parent, inner.appliers.some(holdsNode));
       // Others' items keep their place, since moving one would restart pods.
-      if (isHeld || this.#unwanted(item, inner, parent, false) !== undefined) merged.splice(position, 0, item);
+      if (rest !== undefined) merged.splice(position, 0, rest);
     });
     return merged;
   }
@@ -125,7 +128,7 @@ class Merger {
   #unwanted(live: Json, claims: Claims, parent: string, heldByOthers: boolean): Json | undefined {
     if (claims.applied === undefined && claims.earlier.length === 0) return live;
     if (!heldByOthers) return this.#noteRemoval(claims);
-    if (claims.others.every(isLeaf)) return live;
+    if (allSets(claims).every(isLeaf)) return live;
     if (Array.isArray(live)) return this.#list(live, [], claims, parent);
     return isJsonObject(live) ? this.#map(live, {}, claims, parent) : live;
   }
@@ -146,11 +149,13 @@ export function mergeThreeWay(live: KubeObject, wanted: KubeObject, earlier: rea
   const isPredecessor = (entry: ManagedFieldsEntry): boolean =>
     isHelmEntry(entry) || (PREDECESSOR.test(entry.manager ?? '') && !entry.subresource);
   const sets = (entries: readonly ManagedFieldsEntry[]): FieldSet[] => entries.map((entry) => entry.fieldsV1 ?? {});
+  const others = rest.filter((entry) => !isPredecessor(entry));
   const claims: Claims = {
     applied,
     earlier: [...earlier],
     predecessors: sets(rest.filter(isPredecessor)),
-    others: sets(rest.filter((entry) => !isPredecessor(entry))),
+    others: sets(others),
+    appliers: sets(others.filter(({ operation }) => operation === 'Apply')),
   };
   const merger = new Merger(!isCustom(live));
   const merged = merger.value(live, wanted, claims, '') as KubeObject;

@@ -36,10 +36,10 @@ function fieldsOf({ env, labels }) {
 const union = (one, other) => ({ env: { ...one.env, ...other.env }, labels: { ...one.labels, ...other.labels } });
 const ALWAYS = { env: { always: '1' }, labels: { always: '1' } };
 
-function liveOf(deployed, deployer, foreign) {
+function liveOf(deployed, deployer, foreign, operation = 'Update') {
   const managedFields = [
     { ...deployer, fieldsV1: fieldsOf(union(ALWAYS, deployed)) },
-    { manager: 'someone', operation: 'Update', fieldsV1: fieldsOf(foreign) },
+    { manager: 'someone', operation, fieldsV1: fieldsOf(foreign) },
   ];
   return objectOf(union(deployed, foreign), { managedFields });
 }
@@ -73,10 +73,17 @@ test("an unchanged chart changes nothing, wherever others' items stand in a list
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
-test('what the chart drops stays if someone else holds it too', () => {
-  const property = fc.property(chartSide, deployers, (shared, deployer) => {
-    const { merged } = mergeThreeWay(liveOf(shared, deployer, shared), objectOf(ALWAYS), [objectOf(shared)]);
-    expect(sideOf(merged)).toEqual(union(ALWAYS, shared));
-  });
+test('what the chart drops stays if someone else holds it too, but a list item only if they apply it', () => {
+  const property = fc.property(
+    chartSide,
+    deployers,
+    fc.constantFrom('Apply', 'Update'),
+    (shared, deployer, operation) => {
+      const { merged } = mergeThreeWay(liveOf(shared, deployer, shared, operation), objectOf(ALWAYS), [
+        objectOf(shared),
+      ]);
+      expect(sideOf(merged)).toEqual(union(ALWAYS, operation === 'Apply' ? shared : { labels: shared.labels }));
+    },
+  );
   fc.assert(property, { seed: 1 });
 });

@@ -7,6 +7,7 @@ export type ChartFlags = Omit<ChartSourceOptions, 'signal' | 'onProgress' | 'bas
 
 /** Helm's global flags for its files. Each stands for the variable of the same name, so the help leaves them out. */
 export function addHelmFileFlags(command: Command): Command {
+  if (command.options.some(({ long }) => long === '--registry-config')) return command;
   for (const name of ['repository-config', 'repository-cache', 'registry-config']) {
     command.addOption(new Option(`--${name} <path>`).hideHelp()).on(`option:${name}`, (path: string) => {
       process.env[`HELM_${name.replace('-', '_').toUpperCase()}`] = path;

@@ -1,12 +1,6 @@
 import { type Command, Option } from 'commander';
 import { DavitError } from '../../index.ts';
-
-/** The variable that each of these flags stands for, as in Helm. */
-const LOCATIONS = {
-  '--registry-config <file>': 'HELM_REGISTRY_CONFIG',
-  '--repository-config <file>': 'HELM_REPOSITORY_CONFIG',
-  '--repository-cache <folder>': 'HELM_REPOSITORY_CACHE',
-};
+import { addHelmFileFlags } from './chart.ts';
 
 const REPLACING =
   "davit always overwrites others' changes to the chart's fields; for a field that cannot change in place, use --recreate-immutable";
@@ -36,17 +30,12 @@ export function acceptSilently(command: Command, ...flags: readonly string[]): C
 
 /** The flags that every Helm command takes, besides those of the connection. */
 export function addHelmGlobalFlags(command: Command): Command {
-  for (const [flag, variable] of Object.entries(LOCATIONS)) {
-    addHidden(command, flag, (path) => {
-      process.env[variable] = path;
-    });
-  }
   for (const flag of ['--color <when>', '--colour <when>']) {
     addHidden(command, flag, (when) => {
       if (when !== 'auto') process.env.FORCE_COLOR = when === 'always' ? '1' : '0';
     });
   }
-  return acceptSilently(command, '--debug', '--content-cache <folder>');
+  return acceptSilently(addHelmFileFlags(command), '--debug', '--content-cache <folder>');
 }
 
 /** Makes the flags of Helm's install, upgrade and rollback that davit lacks an error that says what to do instead. */
