@@ -122,8 +122,9 @@ export async function lockRelease(
   signal: AbortSignal,
 ): Promise<ReleaseLock | undefined> {
   const lock = await ReleaseLock.take(store, holder, signal);
-  if (!lock) return undefined;
   const isNew = holder.metadata.resourceVersion === undefined;
+  if (!lock && isNew) await store.checkNameOf(holder, signal);
+  if (!lock) return undefined;
   const { uid, labels } = lock.holder.metadata;
   try {
     // The write alone is not proof: the number may be free only because others have come, gone and tidied up.

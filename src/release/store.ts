@@ -150,6 +150,15 @@ export class ReleaseStore {
     return holder.data ? holder : this.fetch(holder, signal);
   }
 
+  /** Refuses if the name of a new record is taken by an object that no history shows, as that would never change. */
+  async checkNameOf(holder: KubeObject, signal: AbortSignal): Promise<void> {
+    const found = await this.fetch(holder, signal);
+    const lacking = ['owner', 'name', 'version'].find(
+      (label) => found?.metadata.labels?.[label] !== holder.metadata.labels?.[label],
+    );
+    if (found && lacking) throw damaged(found, `it lacks the label ${lacking}=${holder.metadata.labels?.[lacking]}`);
+  }
+
   async isSplit({ holder }: Revision, signal: AbortSignal): Promise<boolean> {
     const whole = await this.whole(holder, signal);
     return whole !== undefined && partNamesOf(decode(whole)).length > 0;

@@ -111,6 +111,14 @@ describe.skipIf(!helm3 || !helm4).concurrent('a release that changes hands', () 
     await app.upgradeBy('helm4', [configMap('a', { kept: '2' })]);
   });
 
+  test("adopts what Helm made as the release's hook", async (context) => {
+    const app = await scene(context);
+    await app.upgradeBy('helm4', [hook(configMap('a', { old: '1' }), 'pre-install')]);
+    await app.deploy([configMap('a', { new: '1' })]);
+    const { data, metadata } = await app.live(configMap('a'));
+    context.expect([data, metadata.annotations['helm.sh/hook']]).toEqual([{ new: '1' }, undefined]);
+  });
+
   test("has records of the same shape as Helm's", async (context) => {
     const files = {
       'templates/a.yaml': configMap('a'),

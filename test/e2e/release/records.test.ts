@@ -1,6 +1,6 @@
 import { describe, test } from 'vitest';
 import { davit, helm } from '../../support/cluster.ts';
-import { configMap, deployment, hook, job } from '../../support/objects.ts';
+import { configMap, deployment, hook, job, secret } from '../../support/objects.ts';
 import { helm3, helm4 } from '../../support/tools.ts';
 import { doomed, scene, stateAt, version } from './scene.ts';
 
@@ -62,6 +62,12 @@ describe.concurrent('an old record', () => {
     const error = await app.refused(version('4'));
     context.expect(error).toMatch(/sh\.helm\.release\.v1\.app\.v3 cannot be read.*hint: restore/s);
     context.expect(error).not.toContain('hunter2');
+  });
+
+  test('that has lost its labels is named, where it takes the name of the next', async (context) => {
+    const app = await scene(context);
+    await app.place(secret('sh.helm.release.v1.app.v1', {}));
+    context.expect((await app.tryDeploy(version('1'))).stderr).toContain('it lacks the label owner=helm');
   });
 
   test.skipIf(!helm4).for([['--force-unlock'], ['--timeout', '3s']])(
