@@ -1,5 +1,6 @@
+import { pause } from '../base/deadline.ts';
 import { isDavitError } from '../base/errors.ts';
-import { describeRef, type ObjectRef } from '../base/object.ts';
+import { describeRef, groupOf, type ObjectRef } from '../base/object.ts';
 import type { Action } from '../plan/decide.ts';
 import { hasReadiness } from '../plan/order.ts';
 import { readLive } from '../plan/read-live.ts';
@@ -13,6 +14,9 @@ import type { StepAction } from './events.ts';
 import type { Run } from './run.ts';
 import { requestWithin } from './within-time.ts';
 import { writeObject } from './write-object.ts';
+
+/** The API server learns of webhooks and admission policies by a watch. What is written at once could slip past. */
+const ADMISSION_LAG_MS = 200;
 
 async function reported(
   run: Run,
@@ -104,6 +108,7 @@ async function write(run: Run, { task, mode }: Extract<Step, { type: 'write' }>,
     await runPart(run, task, task.decision.action as Action, !isAwaited, async () => {
       if (task.decision.action === 'recreate') await clearPlace(run, task);
       await writeObject(run, task);
+      if (groupOf(apiVersion) === 'admissionregistration.k8s.io') await pause(ADMISSION_LAG_MS, run.stopping);
     });
   }
 }

@@ -54,7 +54,7 @@ const handEdits = fc.array(
   { maxLength: 3 },
 );
 
-test.concurrent.for([1, 3, 4])(
+test.concurrent.for([1, 2, 3, 4])(
   'after random edits of chart and cluster, the cluster equals the plan (seed %d)',
   async (seed, context) => {
     const { expect } = context;
