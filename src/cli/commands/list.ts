@@ -8,7 +8,8 @@ import {
 } from '../../index.ts';
 import { withExamples } from '../command.ts';
 import { addClusterFlags, type ClusterFlags } from '../flags/cluster.ts';
-import { acceptSilently, wholeNumber } from '../flags/operation.ts';
+import { acceptSilently } from '../flags/helm-only.ts';
+import { wholeNumber } from '../flags/operation.ts';
 import { addOutputFlag, formatTable, type OutputFormat } from '../table.ts';
 import { inform, plain, warn } from '../terminal.ts';
 import { linesOf, printLikeHelm, warnOfDamage } from '../views/helm-output.ts';

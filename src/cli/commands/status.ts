@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { releaseStatus } from '../../index.ts';
 import { withExamples } from '../command.ts';
+import { acceptSilently } from '../flags/helm-only.ts';
 import { addInspectFlags, type InspectFlags, inspectionOf } from '../flags/inspect.ts';
-import { acceptSilently } from '../flags/operation.ts';
 import { addOutputFlag, type OutputFormat } from '../table.ts';
 import { printLikeHelm } from '../views/helm-output.ts';
 import { statusShape, statusText } from '../views/status-text.ts';

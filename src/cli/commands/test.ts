@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { parseDuration, type RunEvent, testRelease } from '../../index.ts';
 import { type CommandContext, withExamples } from '../command.ts';
 import { addClusterFlags, type ClusterFlags } from '../flags/cluster.ts';
-import { acceptSilently } from '../flags/operation.ts';
+import { acceptSilently } from '../flags/helm-only.ts';
 import { addOutputFlag, type OutputFormat } from '../table.ts';
 import { plain } from '../terminal.ts';
 import { printLikeHelm } from '../views/helm-output.ts';

@@ -10,7 +10,7 @@ const uidOf = async (app, object) => (await app.live(object))?.metadata.uid;
 
 async function fail({ expect }, app, contents, ...flags) {
   const { code, stderr } = await app.tryDeploy(contents, ...flags);
-  expect(code, stderr).toBe(1);
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/^failed /m)]);
   expect(stderr).not.toMatch(/failed too|could not be restored|nothing was changed/);
   return stderr;
 }
