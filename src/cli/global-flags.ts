@@ -18,24 +18,20 @@ const CLUSTER_FLAGS = [
   '--concurrency <count>',
   '--kube-insecure-skip-tls-verify',
 ];
-const OTHER_FLAGS = [
+/** Each stands for the variable of the same name. */
+const FILE_FLAGS = ['registry-config', 'repository-config', 'repository-cache'];
+const COLOR_FLAGS = ['color', 'colour'];
+const GLOBAL_FLAGS = [
+  ...CLUSTER_FLAGS,
   '--debug',
-  ...[
-    'color',
-    'colour',
-    'registry-config',
-    'repository-config',
-    'repository-cache',
-    'content-cache',
-    'concurrency',
-  ].map((name) => `--${name} <value>`),
+  ...[...FILE_FLAGS, ...COLOR_FLAGS, 'content-cache'].map((name) => `--${name} <value>`),
 ];
 
 /** How many words the global flag that begins with this one takes; 0 if it is none. */
 function widthOf(word: string): number {
   if (!word.startsWith('-')) return 0;
   const [name] = word.startsWith('-n') ? ['-n'] : word.split('=');
-  const flag = [...CLUSTER_FLAGS, ...OTHER_FLAGS].find((text) => text.split(/,? /).includes(name ?? ''));
+  const flag = GLOBAL_FLAGS.find((text) => text.split(/,? /).includes(name ?? ''));
   if (!flag) return 0;
   return flag.endsWith('>') && word === name ? 2 : 1;
 }
@@ -50,10 +46,20 @@ export function takeGlobalFlags(args: readonly string[]): [flags: string[], rest
 
 /** As in Helm, a command that has no use for a cluster's flags still takes them, so that one wrapper serves for all. */
 export function acceptGlobalFlags(command: Command): void {
-  for (const option of [...CLUSTER_FLAGS, '--debug'].map((flags) => new Option(flags))) {
+  for (const option of GLOBAL_FLAGS.map((flags) => new Option(flags))) {
     const isTaken = command.options.some(
       ({ long, short }) => long === option.long || (short && short === option.short),
     );
     if (!isTaken) command.addOption(option.hideHelp());
+  }
+  for (const name of FILE_FLAGS) {
+    command.on(`option:${name}`, (path: string) => {
+      process.env[`HELM_${name.replace('-', '_').toUpperCase()}`] = path;
+    });
+  }
+  for (const name of COLOR_FLAGS) {
+    command.on(`option:${name}`, (when: string) => {
+      if (when !== 'auto') process.env.FORCE_COLOR = when === 'always' ? '1' : '0';
+    });
   }
 }

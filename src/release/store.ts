@@ -72,14 +72,12 @@ export class ReleaseStore {
   /** The revisions of a release. The records of those that are not superseded come along in the same round trip. */
   async history(name: string, signal?: AbortSignal): Promise<History> {
     checkReleaseName(name);
-    const [current, all] = await Promise.all([
-      this.#cluster.list(this.#collection(`name=${name},status!=superseded`), { signal }),
-      this.#cluster.list(this.#collection(`name=${name}`), { metadataOnly: true, signal }),
-    ]);
-    return this.#sorted(
-      uniqueBy([...current, ...all], ({ metadata }) => metadata.name),
-      signal,
-    );
+    return this.#withCurrentRecords([`name=${name}`], signal);
+  }
+
+  /** As `history`, for every release. */
+  all(signal?: AbortSignal): Promise<Revision[]> {
+    return this.#withCurrentRecords([], signal);
   }
 
   /** The rights that writing records takes. */
@@ -164,13 +162,17 @@ export class ReleaseStore {
     return whole !== undefined && partNamesOf(decode(whole)).length > 0;
   }
 
-  /** Marks a revision superseded, unless it is gone or no longer deployed. */
-  async supersede(revision: Revision, signal: AbortSignal): Promise<void> {
-    const { uid } = revision.holder.metadata;
+  /** Changes a revision that no lock is held on. One that is gone needs no change. */
+  async amend(
+    revision: Revision,
+    change: (stored: ReleaseRecord) => ReleaseRecord,
+    signal: AbortSignal,
+  ): Promise<void> {
     let holder = await this.whole(revision.holder, signal);
-    while (holder && holder.metadata.uid === uid && holder.metadata.labels?.status === 'deployed') {
+    while (holder && holder.metadata.uid === revision.holder.metadata.uid) {
+      const record = change(decode(holder));
       try {
-        await this.save(await this.holderWithInfo(holder, { status: 'superseded' }), signal);
+        await this.save(this.updatedHolder(holder, record.info.status, await repack(record)), signal);
         return;
       } catch (error) {
         if (!isKubeError(error, 404, 409)) throw error;
@@ -179,12 +181,25 @@ export class ReleaseStore {
     }
   }
 
+  supersede(revision: Revision, signal: AbortSignal): Promise<void> {
+    return this.amend(revision, (stored) => withInfo(stored, { status: 'superseded' }), signal);
+  }
+
   async remove(holder: KubeObject, signal: AbortSignal): Promise<void> {
     try {
       await this.#cluster.delete(refOf(holder), { uid: holder.metadata.uid, signal });
     } catch (error) {
       if (!isKubeError(error, 409)) throw error;
     }
+  }
+
+  async #withCurrentRecords(terms: readonly string[], signal: AbortSignal | undefined): Promise<Revision[]> {
+    const lists = await Promise.all([
+      this.#cluster.list(this.#collection([...terms, 'status!=superseded'].join()), { signal }),
+      this.#cluster.list(this.#collection(terms.join()), { metadataOnly: true, signal }),
+    ]);
+    const holders = uniqueBy(lists.flat(), ({ metadata }) => `${metadata.namespace}/${metadata.name}`);
+    return this.#sorted(holders, signal);
   }
 
   #collection(selector: string): Collection {

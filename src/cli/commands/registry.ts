@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { loginToRegistry, logoutOfRegistry } from '../../index.ts';
 import { withExamples } from '../command.ts';
 import { ask, type CredentialFlags, passwordFrom } from '../credentials.ts';
-import { type AccessFlags, accessFrom, addHelmFileFlags, addTlsFlags } from '../flags/chart.ts';
+import { type AccessFlags, accessFrom, addTlsFlags } from '../flags/chart.ts';
 import { plain, print } from '../terminal.ts';
 
 const LOGIN_EXAMPLE = 'echo "$TOKEN" | davit registry login ghcr.io -u ci --password-stdin';
@@ -31,7 +31,6 @@ export function define(command: Command): void {
       const wasStored = await logoutOfRegistry(host);
       print(`${wasStored ? 'Removed the' : 'There are no'} login credentials for ${plain(host)}`);
     });
-  command.commands.forEach(addHelmFileFlags);
 }
 
 async function credentialsFrom(flags: CredentialFlags): Promise<CredentialFlags> {

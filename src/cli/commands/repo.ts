@@ -12,7 +12,7 @@ import {
 import { withExamples } from '../command.ts';
 import { type CredentialFlags, passwordFrom } from '../credentials.ts';
 import { showChartProgress } from '../download-progress.ts';
-import { type AccessFlags, accessFrom, addCredentialFlags, addHelmFileFlags, addTlsFlags } from '../flags/chart.ts';
+import { type AccessFlags, accessFrom, addCredentialFlags, addTlsFlags } from '../flags/chart.ts';
 import { reportError } from '../report-error.ts';
 import { addOutputFlag, formatTable, type OutputFormat, printAs } from '../table.ts';
 import { inform, plain, print } from '../terminal.ts';
@@ -43,7 +43,6 @@ export function define(command: Command): void {
     .action(async (folder: string, flags: IndexOptions) => {
       inform(`Wrote ${await indexRepository(folder, { ...flags, onProgress: showChartProgress() })}`);
     });
-  command.commands.forEach(addHelmFileFlags);
 }
 
 function signalAfter(timeout: string | undefined): AbortSignal {

@@ -2,7 +2,6 @@ import type { Command } from 'commander';
 import { DavitError, type SearchOptions, searchRepositories } from '../../index.ts';
 import { withExamples } from '../command.ts';
 import { showChartProgress } from '../download-progress.ts';
-import { addHelmFileFlags } from '../flags/chart.ts';
 import { addColumnWidthFlag, addOutputFlag, formatTable, type OutputFormat, printAs } from '../table.ts';
 
 interface Flags extends SearchOptions {
@@ -15,7 +14,7 @@ const HEADING = ['NAME', 'CHART VERSION', 'APP VERSION', 'DESCRIPTION'];
 
 export function define(command: Command): void {
   withExamples(command, 'davit search repo nginx');
-  const repo = addColumnWidthFlag(addOutputFlag(addHelmFileFlags(command.command('repo'))), 50);
+  const repo = addColumnWidthFlag(addOutputFlag(command.command('repo')), 50);
   withExamples(repo, 'davit search repo nginx', 'davit search repo acme/web --versions --version ^2')
     .description('Search the names, descriptions and keywords in the repositories that you added')
     .argument('[keyword...]', 'default: list every chart')

@@ -1,20 +1,9 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import type { AccessOptions, ChartSourceOptions, VerifyOptions } from '../../index.ts';
 import { showChartProgress } from '../download-progress.ts';
 
 export type AccessFlags = Omit<AccessOptions, 'signal' | 'onProgress'>;
 export type ChartFlags = Omit<ChartSourceOptions, 'signal' | 'onProgress' | 'baseDir'>;
-
-/** Helm's global flags for its files. Each stands for the variable of the same name, so the help leaves them out. */
-export function addHelmFileFlags(command: Command): Command {
-  if (command.options.some(({ long }) => long === '--registry-config')) return command;
-  for (const name of ['repository-config', 'repository-cache', 'registry-config']) {
-    command.addOption(new Option(`--${name} <path>`).hideHelp()).on(`option:${name}`, (path: string) => {
-      process.env[`HELM_${name.replace('-', '_').toUpperCase()}`] = path;
-    });
-  }
-  return command;
-}
 
 export function addTlsFlags(command: Command): Command {
   return command
@@ -32,10 +21,7 @@ export function addCredentialFlags(command: Command): Command {
 }
 
 export function addAccessFlags(command: Command): Command {
-  return addTlsFlags(addCredentialFlags(addHelmFileFlags(command))).option(
-    '--plain-http',
-    'talk to an OCI registry without TLS',
-  );
+  return addTlsFlags(addCredentialFlags(command)).option('--plain-http', 'talk to an OCI registry without TLS');
 }
 
 export function addVerifyFlags(command: Command): Command {

@@ -1,6 +1,5 @@
 import { type Command, Option } from 'commander';
 import { DavitError } from '../../index.ts';
-import { addHelmFileFlags } from './chart.ts';
 
 const REPLACING =
   "davit always overwrites others' changes to the chart's fields; for a field that cannot change in place, use --recreate-immutable";
@@ -17,32 +16,18 @@ const REFUSED = {
   '--name-template <template>': NAMING,
 };
 
-function addHidden(command: Command, flags: string, onUse: (value: string) => void = (): void => {}): void {
-  const option = new Option(flags).hideHelp();
-  command.addOption(option).on(`option:${option.name()}`, onUse);
-}
-
 /** Flags of Helm's that ask for what davit always does, so that a script need not drop them. */
 export function acceptSilently(command: Command, ...flags: readonly string[]): Command {
-  for (const flag of flags) addHidden(command, flag);
+  for (const flag of flags) command.addOption(new Option(flag).hideHelp());
   return command;
-}
-
-/** The flags that every Helm command takes, besides those of the connection. */
-export function addHelmGlobalFlags(command: Command): Command {
-  for (const flag of ['--color <when>', '--colour <when>']) {
-    addHidden(command, flag, (when) => {
-      if (when !== 'auto') process.env.FORCE_COLOR = when === 'always' ? '1' : '0';
-    });
-  }
-  return acceptSilently(addHelmFileFlags(command), '--debug', '--content-cache <folder>');
 }
 
 /** Makes the flags of Helm's install, upgrade and rollback that davit lacks an error that says what to do instead. */
 export function refuseHelmFlags(command: Command): Command {
   for (const [flag, hint] of Object.entries(REFUSED)) {
-    addHidden(command, flag, () => {
-      throw new DavitError('usage', `Helm's ${new Option(flag).long} is not supported`, { hint });
+    const option = new Option(flag).hideHelp();
+    command.addOption(option).on(`option:${option.name()}`, () => {
+      throw new DavitError('usage', `Helm's ${option.long} is not supported`, { hint });
     });
   }
   return command;

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { type OperationOptions, parseDuration, type RevisionOptions } from '../../index.ts';
-import { acceptSilently, addHelmGlobalFlags, refuseHelmFlags } from './helm-only.ts';
+import { acceptSilently, refuseHelmFlags } from './helm-only.ts';
 
 export interface OperationFlags {
   timeout?: string;
@@ -29,7 +29,7 @@ export function wholeNumber(text: string): number {
 }
 
 export function addOperationFlags(command: Command): Command {
-  return acceptSilently(addHelmGlobalFlags(command), '--wait')
+  return acceptSilently(command, '--wait')
     .option('--no-wait', 'do not wait until objects are ready, or gone')
     .option('--timeout <duration>', 'how long each hook and each wait may take (default: 5m)')
     .option('--no-hooks', 'run no hooks')
