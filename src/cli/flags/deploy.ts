@@ -42,7 +42,7 @@ export function addDeployFlags(command: Command): Command {
     .option('--only <filter>', 'deploy and prune only KIND, KIND/NAME or what a label selector matches', collect)
     .option('--skip <filter>', 'neither deploy nor prune what this matches', collect)
     .option('--owner <kind/name>', 'set this object as the owner of the objects')
-    .option('-l, --labels <key=value>', "labels for the release's records", collectList)
+    .option('--labels <key=value>', "labels for the release's records (with NAME, also -l)", collectList)
     .option('--hide-notes', "do not print the chart's notes")
     .optionsGroup('Values and rendering:');
   addRenderingFlags(addValuesFlags(command))
