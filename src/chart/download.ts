@@ -1,11 +1,7 @@
-import type { IncomingMessage } from 'node:http';
-import { HttpClient } from '../base/dial.ts';
 import { DavitError, isDavitError, messageOf } from '../base/errors.ts';
-import { proxyFor } from '../base/proxy.ts';
 import { formatMib, MAX_VALUES_BYTES } from './limits.ts';
 
 const TIMEOUT_MS = 30_000;
-const MAX_REDIRECTS = 10;
 
 export function isWebAddress(text: string): boolean {
   return /^https?:\/\//i.test(text) && URL.canParse(text);
@@ -17,58 +13,24 @@ export function shownAddress(address: string): string {
   return origin + pathname;
 }
 
-/** Fetches a values file or a schema, through the proxy that the environment names. */
+/** Fetches a values file or a schema. */
 export async function download(address: string): Promise<Buffer> {
+  const { send } = await import('../base/http/request.ts');
+  const { authorizationIn } = await import('../base/http/url.ts');
+  const url = new URL(address);
+  const request = { url, authorization: authorizationIn(url), maxBytes: MAX_VALUES_BYTES, staysSecure: true };
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   try {
-    let url = new URL(address);
-    for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-      const answer = await get(url, signal);
-      if (!(answer instanceof URL)) return answer;
-      if (answer.protocol !== 'https:' && answer.protocol !== url.protocol)
-        throw new Error('it redirects away from https');
-      url = answer;
-    }
-    throw new Error(`it redirects more than ${MAX_REDIRECTS} times`);
+    const { status, body } = await send(request, { signal });
+    if (status !== 200) throw new Error(`the server answered ${status}`);
+    return body;
   } catch (cause) {
-    if (isDavitError(cause)) throw cause;
+    if (isDavitError(cause, 'limit')) throw fileTooLarge(shownAddress(address));
     const reason = signal.aborted ? `it takes longer than ${TIMEOUT_MS / 1000} s` : messageOf(cause);
     throw new DavitError('file', `cannot download ${shownAddress(address)}: ${reason}`, {
       hint: 'check the address and the network',
       cause,
     });
-  }
-}
-
-/** The body, or where to go instead. */
-async function get(url: URL, signal: AbortSignal): Promise<Buffer | URL> {
-  const client = new HttpClient(new URL(url.origin), { proxy: proxyFor(url) });
-  try {
-    const login = url.username && decodeURIComponent(`${url.username}:${url.password}`);
-    const headers = login ? { authorization: `Basic ${Buffer.from(login).toString('base64')}` } : {};
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      client
-        .request('GET', url.pathname + url.search, headers, signal)
-        .on('response', resolve)
-        .on('error', reject)
-        .end();
-    });
-    const {
-      statusCode = 0,
-      headers: { location },
-    } = response.on('error', () => {});
-    if (location && statusCode >= 300 && statusCode < 400) return new URL(location, url);
-    if (statusCode !== 200) throw new Error(`the server answered ${statusCode}`);
-    const chunks: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of response) {
-      size += chunk.length;
-      if (size > MAX_VALUES_BYTES) throw fileTooLarge(shownAddress(url.href));
-      chunks.push(chunk);
-    }
-    return Buffer.concat(chunks);
-  } finally {
-    client.close();
   }
 }
 

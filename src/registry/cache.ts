@@ -70,35 +70,39 @@ export async function fetchByDigest(expected: ExpectedContent, fetch: () => Prom
   return data;
 }
 
-/** Gives what `fetch` gives, or `copy` if there is one and the server cannot be reached. */
-export async function orCopy<T>(copy: T | undefined, access: AccessOptions, fetch: () => Promise<T>): Promise<T> {
-  try {
-    return await fetch();
-  } catch (error) {
-    if (copy === undefined || !isDavitError(error, 'connection')) throw error;
-    access.onProgress?.({ type: 'warning', message: `${error.message}; using the cached copy` });
-    return copy;
-  }
+function pointerPath(name: string): string {
+  return cacheDir('charts', 'names', sha256(name));
+}
+
+function lastKnownAs(name: string): Buffer | undefined {
+  return readBlob(readCached(pointerPath(name))?.toString() ?? '');
+}
+
+/** Keeps the content for `fetchByName` to fall back on. */
+export function rememberAs(name: string, data: Buffer): void {
+  if (lastKnownAs(name)?.equals(data)) return;
+  const digest = digestOf(data);
+  writeCached(blobPath(digest), data);
+  writeCached(pointerPath(name), digest);
 }
 
 /**
  * Content that is known by a name such as a tag. A name can be published again, so the server is always asked, and
  * its last answer is used only when it cannot be reached.
  */
-export function fetchByName<T extends Buffer | undefined>(
+export async function fetchByName<T extends Buffer | undefined>(
   name: string,
   access: AccessOptions,
   fetch: (hasCopy: boolean) => Promise<T>,
 ): Promise<T | Buffer> {
-  const pointer = cacheDir('charts', 'names', sha256(name));
-  const copy = readBlob(readCached(pointer)?.toString() ?? '');
-  return orCopy<T | Buffer>(copy, access, async () => {
+  const copy = lastKnownAs(name);
+  try {
     const data = await fetch(copy !== undefined);
-    if (data && !copy?.equals(data)) {
-      const digest = digestOf(data);
-      writeCached(blobPath(digest), data);
-      writeCached(pointer, digest);
-    }
+    if (data) rememberAs(name, data);
     return data;
-  });
+  } catch (error) {
+    if (!copy || !isDavitError(error, 'connection')) throw error;
+    access.onProgress?.({ type: 'warning', message: `${error.message}; using the cached copy` });
+    return copy;
+  }
 }

@@ -1,17 +1,16 @@
 import { DavitError } from '../base/errors.ts';
+import { redact } from '../base/http/url.ts';
 import { parseVersion, satisfies } from '../base/semver/index.ts';
 import { archiveNameOf } from '../chart/authoring/archive.ts';
 import { loadChartArchive } from '../chart/load.ts';
 import type { Chart } from '../chart/types.ts';
-import { redact } from './http/url.ts';
 import { downloadFromRegistry } from './oci/download.ts';
 import { type Verification, verifyProvenance } from './provenance/verify.ts';
 import { readRepositories, repositoryAt, withAccess, withoutFinalSlash } from './repo/config.ts';
-import { downloadFromIndex, downloadFromUrl } from './repo/download.ts';
-import { downloadIndex, savedIndex } from './repo/index-store.ts';
+import { downloadByCurrentIndex, downloadBySavedIndex, downloadFromUrl } from './repo/download.ts';
 import { accessKey, share } from './share.ts';
 import type { ChartSourceOptions, Download, VerifyOptions } from './types.ts';
-import { constraintFor, isExactVersion } from './versions.ts';
+import { constraintFor } from './versions.ts';
 
 export interface FetchedChart extends Download {
   chart: Chart;
@@ -41,14 +40,14 @@ export async function openDownload(download: Download, source: string, options: 
 }
 
 async function download(reference: string, options: ChartSourceOptions): Promise<Download> {
-  const { repo, version } = options;
+  const { repo } = options;
   if (reference.startsWith('oci://')) return downloadFromRegistry(reference, options);
   if (reference.includes('://')) return downloadFromUrl(reference, options);
   if (repo?.startsWith('oci://')) return downloadFromRegistry(`${withoutFinalSlash(repo)}/${reference}`, options);
   constraintFor(options);
   if (repo) {
     const repository = withAccess({ ...repositoryAt(repo), name: undefined }, options);
-    return downloadFromIndex(repository, await downloadIndex(repository, isExactVersion(version)), reference, options);
+    return downloadByCurrentIndex(repository, reference, options);
   }
 
   const [, name, chart = ''] = /^([^/]+)\/(.+)$/.exec(reference) ?? [];
@@ -61,8 +60,7 @@ async function download(reference: string, options: ChartSourceOptions): Promise
       hint: `check the path; or, if it is in a repository, ${otherwise}`,
     });
   }
-  const repository = withAccess(configured, options);
-  return downloadFromIndex(repository, await savedIndex(repository), chart, options);
+  return downloadBySavedIndex(withAccess(configured, options), chart, options);
 }
 
 /** A tag or digest in the reference decides what is pulled, so a `version` beside it must agree. */

@@ -2,17 +2,7 @@ const MIB = 1024 * 1024;
 
 export const MAX_INDEX_BYTES: number = 400 * MIB;
 export const MAX_ARCHIVE_BYTES: number = 100 * MIB;
-/** A manifest, a token, a page of tags, a provenance file or an error page. */
-export const MAX_DOCUMENT_BYTES: number = 4 * MIB;
-export const MAX_REDIRECTS = 10;
 export const MAX_TAG_PAGES = 1000;
 export const MAX_NESTED_MANIFESTS = 16;
 export const MAX_PARALLEL_DOWNLOADS = 8;
-
-export const MAX_RETRIES = 2;
-export const MAX_RETRY_DELAY_MS = 10_000;
-/** How long a server may stay silent. */
-export const SILENCE_MS = 120_000;
-/** The same, when a cached copy can stand in for the answer. */
-export const SILENCE_WITH_COPY_MS = 5000;
 export const CREDENTIAL_HELPER_MS = 120_000;

@@ -1,22 +1,16 @@
+import type { DownloadProgress, HttpAccess } from '../base/http/access.ts';
+
 /** What happens while charts are fetched. No event holds a credential. */
-export type ChartProgress =
-  | { type: 'download'; source: string; received: number; total: number | undefined; done: boolean }
-  | { type: 'warning'; message: string };
+export type ChartProgress = DownloadProgress | { type: 'warning'; message: string };
 
 /** How to reach a chart repository or an OCI registry. These win over Helm's configuration files. */
-export interface AccessOptions {
+export interface AccessOptions extends HttpAccess {
   username?: string;
   password?: string;
-  /** Send the credentials also to another host that the repository's index, or the registry's challenge, names. */
+  /** Send the credentials also to another host that the repository's index, or a registry without TLS, names. */
   passCredentials?: boolean;
-  /** Trust only the authorities in this PEM file. Default: those of the system. */
-  caFile?: string;
-  certFile?: string;
-  keyFile?: string;
-  insecureSkipTlsVerify?: boolean;
   /** Talk to OCI registries without TLS. */
   plainHttp?: boolean;
-  signal?: AbortSignal;
   onProgress?: (event: ChartProgress) => void;
 }
 

@@ -3,8 +3,8 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test, vi } from 'vitest';
+import { redact } from '../../src/base/http/url.ts';
 import { addRepository, indexRepository, resolveChart } from '../../src/index.ts';
-import { redact } from '../../src/registry/http/url.ts';
 import { certificateAuthority } from '../support/certificates.ts';
 import { writeFiles } from '../support/files.ts';
 import { archiveOf, basic, filesIn, newHome, serve, serveRepository, succeeds } from './support.ts';
@@ -132,4 +132,20 @@ test('gives up on endless redirects, huge answers and an abort', async () => {
     code: 1,
     stderr: expect.stringContaining('took more than 50ms'),
   });
+});
+
+test("a values URL trusts the machine's authorities, and is not followed away from https", async () => {
+  const { ca, issue } = certificateAuthority();
+  const home = newHome({
+    'ca.pem': ca,
+    'web.tgz': archiveOf('web', '1.0.0', { 'templates/a.yaml': '# {{ .Values.a }}' }),
+  });
+  const open = await serve((_, response) => response.end('a: open'));
+  const { url } = await serve((request, response) => {
+    response.writeHead(request.url === '/moved' ? 302 : 200, { location: open.url }).end('a: secure');
+  }, issue('localhost'));
+  const render = (path) =>
+    home.davit(`render r web.tgz -f ${url}${path}`, { env: { SSL_CERT_FILE: home.path('ca.pem') } });
+  expect(await succeeds(render('/values.yaml'))).toContain('# secure');
+  expect((await render('/moved')).stderr).toContain('it redirects away from https');
 });

@@ -100,6 +100,7 @@ describe.skipIf(!dockerRegistry)('with a real registry', () => {
     await registry.stop();
     expect(await versionOf(`${web}@${digest}`)).toBe('1.0.0');
     expect(await versionOf(web, { version: '1.10.0' })).toBe('1.10.0');
+    expect(await versionOf(web, { version: '3.0.0' })).toBe('v3.0.0');
     await expect(versionOf(web)).rejects.toMatchObject({ code: 'connection' });
   });
 
@@ -169,7 +170,7 @@ describe('with what Debian’s registry cannot do', () => {
     await expect(versionOf(`oci://${host}/image:2.0.0`)).rejects.toThrow('is not a chart');
   });
 
-  test('a token server in another domain gets credentials only when that is allowed', async () => {
+  test('without TLS, a token server in another domain gets credentials only when that is allowed', async () => {
     newHome();
     const proxy = await serve(({ url }, response) => {
       response
@@ -183,6 +184,22 @@ describe('with what Debian’s registry cannot do', () => {
     await expect(versionOf(web, { ...login, passCredentials: true })).rejects.toThrow('401');
     const toRealm = proxy.seen.filter(({ host }) => host === 'auth.other.test');
     expect(toRealm.map(({ authorization }) => authorization)).toEqual([undefined, basic('ann:secret')]);
+  });
+
+  test('a registry with TLS may name any token server that has TLS too', async () => {
+    const { ca, issue } = certificateAuthority();
+    const caFile = newHome({ ca }).path('ca');
+    const grant = (_, response) => response.end('{"token":"t"}');
+    const [secure, open] = [await serve(grant, issue('localhost')), await serve(grant)];
+    let realm = secure.url.replace('127.0.0.1', 'localhost');
+    const { host } = await serve(({ headers }, response) => {
+      response.writeHead(headers.authorization ? 200 : 401, { 'www-authenticate': `Bearer realm="${realm}"` }).end();
+    }, issue('localhost'));
+    await loginToRegistry(host, { ...login, caFile });
+    expect(secure.seen).toMatchObject([{ authorization: basic('ann:secret') }]);
+    realm = open.url;
+    await expect(loginToRegistry(host, { ...login, caFile, passCredentials: true })).rejects.toThrow('has no TLS');
+    expect(open.seen).toEqual([]);
   });
 
   test('neither a challenge nor an identity token crosses a redirect', async () => {

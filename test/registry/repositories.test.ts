@@ -16,7 +16,7 @@ import { CHART_LAYER } from '../../src/registry/oci/media-types.ts';
 import { readJson } from '../../src/yaml/read.ts';
 import { writeFiles } from '../support/files.ts';
 import { helm4 } from '../support/tools.ts';
-import { archiveOf, newHome, serve, serveRepository, succeeds } from './support.ts';
+import { archiveOf, filesIn, newHome, serve, serveRepository, succeeds } from './support.ts';
 
 const versionOf = async (...args) => (await resolveChart(...args)).metadata.version;
 const WEB = ['web 1.0.0', 'web 1.2.0', 'web 1.10.0+b', 'web 2.0.0-rc.1'];
@@ -86,7 +86,9 @@ test('refuses an archive that differs from its index, and keeps nothing of it', 
   writeFileSync(join(repo.folder, 'web-1.0.0.tgz'), archiveOf('web', '1.0.0', { extra: 'x' }));
   const pulling = pullChart('web', { repo: repo.url, destination: home.path('out') });
   await expect(pulling).rejects.toThrow('does not match its digest');
-  expect(existsSync(home.path('out')) || existsSync(home.path('cache/charts/blobs'))).toBe(false);
+  expect(existsSync(home.path('out'))).toBe(false);
+  const received = digestOf(readFileSync(join(repo.folder, 'web-1.0.0.tgz'))).replace(':', '-');
+  expect(readdirSync(home.path('cache/charts/blobs'))).not.toContain(received);
 });
 
 test('parallel calls share a download, a damaged cache heals, and a pinned chart needs no server', async () => {
@@ -109,6 +111,19 @@ test('parallel calls share a download, a damaged cache heals, and a pinned chart
   expect(await versionOf('web', { repo: repo.url, version: '1.2.0' })).toBe('1.2.0');
   expect(await versionOf(`${repo.url}/web-1.0.0.tgz`)).toBe('1.0.0');
   await expect(resolveChart('web', { repo: repo.url, version: '^1' })).rejects.toMatchObject({ code: 'connection' });
+});
+
+test('a passing fault is retried for a version that is not cached, although another one is', async () => {
+  newHome();
+  const repo = await serveRepository(['web 1.0.0']);
+  let faults = 0;
+  const { url } = await serve((request, response) =>
+    faults-- > 0 ? response.writeHead(503).end() : filesIn(repo.folder, undefined)(request, response),
+  );
+  await resolveChart('web', { repo: url, version: '1.0.0' });
+  await repo.publish('web', '2.0.0');
+  faults = 1;
+  expect(await versionOf('web', { repo: url, version: '2.0.0' })).toBe('2.0.0');
 });
 
 test('a version that is published again is not served from the cache', async () => {

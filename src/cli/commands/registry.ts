@@ -16,7 +16,7 @@ export function define(command: Command): void {
     .option('-u, --username <name>', 'leave it out for an identity token')
     .option('-p, --password <password>', 'the password or identity token')
     .option('--password-stdin', 'read it from standard input')
-    .option('--pass-credentials', "send them to the registry's token server also if that is in another domain")
+    .option('--pass-credentials', 'with --plain-http, send them to a token server in another domain too')
     .option('--plain-http', 'talk to the registry without TLS')
     .addOption(new Option('--insecure', 'as --insecure-skip-tls-verify').implies({ insecureSkipTlsVerify: true }));
   withExamples(addTlsFlags(login), LOGIN_EXAMPLE).action(async (host: string, flags: AccessFlags & CredentialFlags) => {

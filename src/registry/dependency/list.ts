@@ -1,7 +1,7 @@
+import { redact } from '../../base/http/url.ts';
 import { parseConstraint, parseVersion, satisfies } from '../../base/semver/index.ts';
 import { loadChart } from '../../chart/load.ts';
 import type { Chart, ChartDependency } from '../../chart/types.ts';
-import { redact } from '../http/url.ts';
 
 export interface DependencyState {
   name: string;

@@ -9,10 +9,9 @@ import { MAX_PARALLEL_DOWNLOADS } from '../limits.ts';
 import { downloadFromRegistry } from '../oci/download.ts';
 import { hostIn } from '../oci/reference.ts';
 import { repositoryAt, repositoryNamed, withAccess, withoutFinalSlash } from '../repo/config.ts';
-import { downloadFromIndex } from '../repo/download.ts';
-import { downloadIndex, savedIndex } from '../repo/index-store.ts';
+import { downloadByCurrentIndex, downloadBySavedIndex } from '../repo/download.ts';
 import type { AccessOptions, Download, VerifyOptions } from '../types.ts';
-import { chooseVersion, isExactVersion } from '../versions.ts';
+import { chooseVersion } from '../versions.ts';
 import type { LockedDependency } from './lock.ts';
 
 export interface DependencyOptions extends AccessOptions, VerifyOptions {
@@ -101,11 +100,9 @@ async function download(wanted: LockedDependency, options: DependencyOptions): P
     });
   }
   const repository = withAccess(repositoryAt(url), options);
-  const index =
-    options.skipRefresh && repository.name
-      ? await savedIndex({ ...repository, name: repository.name })
-      : await downloadIndex(repository, isExactVersion(version));
-  return downloadFromIndex(repository, index, name, { version });
+  return options.skipRefresh && repository.name
+    ? downloadBySavedIndex({ ...repository, name: repository.name }, name, { version })
+    : downloadByCurrentIndex(repository, name, { version });
 }
 
 function obtained(

@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { DavitError } from '../../base/errors.ts';
+import { redact } from '../../base/http/url.ts';
 import { readUserFile } from '../../base/text.ts';
 import { writeFileAtomically } from '../../base/write-file.ts';
 import { findDependencyFaults } from '../../chart/dependency-check.ts';
 import { loadChart, loadChartArchive } from '../../chart/load.ts';
 import type { Chart } from '../../chart/types.ts';
-import { redact } from '../http/url.ts';
 import { share } from '../share.ts';
 import { isLockCurrent, type LockedDependency, lockedIn, lockFileOf, writeLock } from './lock.ts';
 import { type DependencyOptions, type ObtainedDependency, obtainAll, withRepositoryUrl } from './obtain.ts';

@@ -1,8 +1,8 @@
 import { DavitError, messageOf } from '../../base/errors.ts';
+import type { HttpRequest, HttpResponse } from '../../base/http/exchange.ts';
+import { isDenied, isOk, send, statusError } from '../../base/http/request.ts';
+import { basicAuthorization, isSameServer, parseHttpUrl } from '../../base/http/url.ts';
 import { digObjects, digString } from '../../base/json.ts';
-import type { HttpRequest, HttpResponse } from '../http/exchange.ts';
-import { isDenied, isOk, send, statusError } from '../http/request.ts';
-import { basicAuthorization, isSameServer, parseHttpUrl } from '../http/url.ts';
 import type { AccessOptions } from '../types.ts';
 import { type Credential, credentialFrom, storedCredential } from './credentials.ts';
 import { isDockerHub } from './reference.ts';
@@ -87,14 +87,16 @@ export class RegistryClient {
     return `Bearer ${token}`;
   }
 
+  /** A registry that proves itself by TLS may name any token server: it could as well ask for the password itself. */
   #credentialFor(realm: URL, credential: Credential): Credential {
+    const { plainHttp, passCredentials } = this.access;
     if (!credential.username && !credential.identityToken) return credential;
-    if (realm.protocol === 'http:' && !this.access.plainHttp) {
-      this.#refusalHint = `credentials are not sent to the token server ${realm.origin}, as it has no TLS`;
-      return {};
-    }
-    if (this.access.passCredentials || isOwnRealm(this.#base, realm)) return credential;
-    this.#refusalHint = `credentials for ${this.#host} are not sent to its token server ${realm.host}, which is in another domain; --pass-credentials allows that`;
+    if (plainHttp ? passCredentials || isOwnRealm(this.#base, realm) : realm.protocol === 'https:') return credential;
+    const reason = plainHttp ? 'is in another domain; --pass-credentials allows that' : 'has no TLS';
+    const message = `credentials for ${this.#host} are not sent to its token server ${realm.origin}, which ${reason}`;
+    // A token for nobody would pass for a successful login.
+    if (!this.#scope) throw new DavitError('registry', message);
+    this.#refusalHint = message;
     return {};
   }
 }

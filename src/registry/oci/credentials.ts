@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { DavitError } from '../../base/errors.ts';
+import { dockerConfigPath, registryConfigPath } from '../../base/helm-home.ts';
 import { dig, digString, isJsonObject, type JsonObject } from '../../base/json.ts';
 import { readUserText } from '../../base/text.ts';
 import { changeConfigFile } from '../config-file.ts';
-import { dockerConfigPath, registryConfigPath } from '../helm-home.ts';
 import { runCredentialHelper } from './credential-helper.ts';
 import { hostIn, isDockerHub } from './reference.ts';
 

@@ -1,9 +1,9 @@
 import { DavitError } from '../../base/errors.ts';
+import type { HttpResponse } from '../../base/http/exchange.ts';
+import { isOk } from '../../base/http/request.ts';
+import { parseHttpUrl } from '../../base/http/url.ts';
 import { dig, digObjects, digString, type Json } from '../../base/json.ts';
 import { digestOf, fetchByDigest, fetchByName, isDigest } from '../cache.ts';
-import type { HttpResponse } from '../http/exchange.ts';
-import { isOk } from '../http/request.ts';
-import { parseHttpUrl } from '../http/url.ts';
 import { MAX_ARCHIVE_BYTES, MAX_NESTED_MANIFESTS, MAX_TAG_PAGES } from '../limits.ts';
 import type { AccessOptions, Download } from '../types.ts';
 import { chooseVersion, constraintFor, isExactVersion, type VersionWish } from '../versions.ts';
@@ -41,28 +41,39 @@ async function findManifest(
 ): Promise<{ manifest: Buffer; version?: string }> {
   if (digest) return { manifest: await fetchContent(source, 'manifests', digest) };
   if (!tag) constraintFor(wish);
-  const named = tag ?? (isExactVersion(wish.version) ? wish.version : undefined);
-  const manifest = named && (await fetchTag(source, named));
-  if (manifest) return { manifest, version: named };
-
-  // 1.2.3 also stands for v1.2.3 and 1.2.3+build, as it does in a repository.
-  const version = tag ?? chooseVersion(source.name, await listVersions(source, wish), wish).version;
-  const chosen = version === named ? undefined : await fetchTag(source, version);
-  if (chosen) return { manifest: chosen, version };
-  throw new DavitError('registry', `${source.name}:${version} was not found`, { hint: 'check the name and the tag' });
+  const named = tag ?? (isExactVersion(wish.version) ? wish.version : await chooseTag(source, wish));
+  let version = named;
+  const fetch = async (hasCopy: boolean): Promise<Buffer> => {
+    let manifest = await fetchTag(source, named, hasCopy);
+    if (!manifest && !tag) {
+      // 1.2.3 also stands for v1.2.3 and 1.2.3+build, as it does in a repository.
+      version = await chooseTag(source, wish);
+      manifest = await fetchTag(source, version, hasCopy);
+    }
+    if (manifest) return manifest;
+    throw new DavitError('registry', `${source.name}:${version} was not found`, { hint: 'check the name and the tag' });
+  };
+  const { client } = source;
+  const isPinned = isExactVersion(named.replace('_', '+'));
+  const manifest = await (isPinned ? fetchByName(manifestUrl(client, named).href, client.access, fetch) : fetch(false));
+  return { manifest, version };
 }
 
-function fetchTag({ client, name }: Source, version: string): Promise<Buffer | undefined> {
-  const url = client.url(`manifests/${tagFor(version)}`);
-  const fetch = async (hasCopy: boolean): Promise<Buffer | undefined> => {
-    const response = await client.send({ url, headers: ACCEPT_MANIFESTS, hasCopy });
-    if (response.status === 404) return undefined;
-    if (!isOk(response)) throw client.errorFor(response, `pull ${name}:${version}`);
-    const digest = String(response.headers['docker-content-digest']);
-    if (!isDigest(digest) || digest === digestOf(response.body, digest)) return response.body;
-    throw new DavitError('registry', `the manifest of ${name}:${version} does not match its digest ${digest}`);
-  };
-  return isExactVersion(version.replace('_', '+')) ? fetchByName(url.href, client.access, fetch) : fetch(false);
+async function chooseTag(source: Source, wish: VersionWish): Promise<string> {
+  return chooseVersion(source.name, await listVersions(source, wish), wish).version;
+}
+
+function manifestUrl(client: RegistryClient, version: string): URL {
+  return client.url(`manifests/${tagFor(version)}`);
+}
+
+async function fetchTag({ client, name }: Source, version: string, hasCopy: boolean): Promise<Buffer | undefined> {
+  const response = await client.send({ url: manifestUrl(client, version), headers: ACCEPT_MANIFESTS, hasCopy });
+  if (response.status === 404) return undefined;
+  if (!isOk(response)) throw client.errorFor(response, `pull ${name}:${version}`);
+  const digest = String(response.headers['docker-content-digest']);
+  if (!isDigest(digest) || digest === digestOf(response.body, digest)) return response.body;
+  throw new DavitError('registry', `the manifest of ${name}:${version} does not match its digest ${digest}`);
 }
 
 function fetchContent({ client, name }: Source, kind: 'blobs' | 'manifests', digest: string): Promise<Buffer> {

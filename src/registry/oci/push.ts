@@ -1,13 +1,13 @@
 import { statSync } from 'node:fs';
 import { DavitError } from '../../base/errors.ts';
+import { isOk } from '../../base/http/request.ts';
+import { parseHttpUrl, redact } from '../../base/http/url.ts';
 import { stringifyJson } from '../../base/json.ts';
 import { readUserFile } from '../../base/text.ts';
 import { metadataAsJson } from '../../chart/authoring/metadata.ts';
 import { loadChartArchive } from '../../chart/load.ts';
 import type { ChartMetadata } from '../../chart/types.ts';
 import { digestOf } from '../cache.ts';
-import { isOk } from '../http/request.ts';
-import { parseHttpUrl, redact } from '../http/url.ts';
 import { provenanceBeside } from '../provenance/verify.ts';
 import { withoutFinalSlash } from '../repo/config.ts';
 import type { AccessOptions } from '../types.ts';

@@ -1,6 +1,6 @@
 import { DavitError } from '../../base/errors.ts';
+import { redact } from '../../base/http/url.ts';
 import { isDigest } from '../cache.ts';
-import { redact } from '../http/url.ts';
 
 export interface OciReference {
   /** With its port, if any. */

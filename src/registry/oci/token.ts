@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
+import type { HttpRequest, HttpResponse } from '../../base/http/exchange.ts';
+import { basicAuthorization } from '../../base/http/url.ts';
 import { digString, type Json } from '../../base/json.ts';
-import type { HttpRequest, HttpResponse } from '../http/exchange.ts';
-import { basicAuthorization } from '../http/url.ts';
 import type { Credential } from './credentials.ts';
 
 const BEARER = /(?:^|,)\s*bearer\s+(.*)/i;
@@ -19,10 +19,7 @@ export function parseBearerChallenge(header: string): Map<string, string> | unde
   );
 }
 
-/**
- * Whether a token server belongs to the registry: it is on the same host, or in the same domain, as auth.docker.io is
- * for registry-1.docker.io and gitlab.com for registry.gitlab.com.
- */
+/** Whether a token server is on the registry's host or in its domain, as auth.acme.com is for registry.acme.com. */
 export function isOwnRealm(registry: URL, realm: URL): boolean {
   if (realm.hostname === registry.hostname) return true;
   const labels = registry.hostname.split('.');

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import type { Key } from 'openpgp';
 import { DavitError, messageOf } from '../../base/errors.ts';
+import { defaultKeyringPath } from '../../base/helm-home.ts';
 import { readUserFile } from '../../base/text.ts';
-import { defaultKeyringPath } from '../helm-home.ts';
 
 const ARMORED_BLOCK = /-----BEGIN PGP [A-Z ]+ BLOCK-----.*?-----END PGP [A-Z ]+ BLOCK-----/gs;
 const HINT = 'make one with gpg --export (to sign, gpg --export-secret-keys), and name it with --keyring';

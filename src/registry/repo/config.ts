@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { DavitError } from '../../base/errors.ts';
+import { repositoryConfigPath } from '../../base/helm-home.ts';
 import { digObjects, isJsonObject, type JsonObject } from '../../base/json.ts';
 import { readUserText } from '../../base/text.ts';
 import { readJson } from '../../yaml/read.ts';
 import { writeJsonAsYaml } from '../../yaml/write.ts';
 import { changeConfigFile } from '../config-file.ts';
-import { repositoryConfigPath } from '../helm-home.ts';
 import type { AccessOptions } from '../types.ts';
 
 /** A chart repository. One that is only known by its URL has no name. */

@@ -1,36 +1,71 @@
 import { DavitError } from '../../base/errors.ts';
-import { fetchByDigest, fetchByName } from '../cache.ts';
-import { isOk } from '../http/request.ts';
-import { fileNameIn, parseHttpUrl, redact } from '../http/url.ts';
+import { isOk } from '../../base/http/request.ts';
+import { fileNameIn, parseHttpUrl, redact } from '../../base/http/url.ts';
+import { fetchByDigest, fetchByName, rememberAs } from '../cache.ts';
 import { MAX_ARCHIVE_BYTES } from '../limits.ts';
 import { downloadFromRegistry } from '../oci/download.ts';
 import type { AccessOptions, Download } from '../types.ts';
 import { chooseVersion, isExactVersion, type VersionWish } from '../versions.ts';
-import { type Repository, readRepositories, withAccess, withoutFinalSlash } from './config.ts';
+import { type NamedRepository, type Repository, readRepositories, withAccess, withoutFinalSlash } from './config.ts';
 import { downloadError, get, urlIn } from './http.ts';
 import { type IndexEntry, type IndexFile, readEntries } from './index-file.ts';
+import { downloadIndex, savedIndex } from './index-store.ts';
 
-/** The chart that an index lists under that name, in the version that fits best. */
-export async function downloadFromIndex(
-  repository: Repository,
-  index: IndexFile,
+/** A chart by the index that `repo update` last saved. */
+export async function downloadBySavedIndex(
+  repository: NamedRepository,
   name: string,
   wish: VersionWish,
 ): Promise<Download> {
+  const entry = entryIn(repository, await savedIndex(repository), name, wish);
+  // The same version by URL, as Chart.lock names it, then needs no server either.
+  rememberAs(entryName(repository, name, entry.version), Buffer.from(JSON.stringify(entry)));
+  return downloadEntry(repository, entry);
+}
+
+/** A chart by the index that the server has now, or for an exact version by its last entry if the server is down. */
+export async function downloadByCurrentIndex(
+  repository: Repository,
+  name: string,
+  wish: VersionWish,
+): Promise<Download> {
+  const fetch = async (hasCopy: boolean): Promise<Buffer> =>
+    Buffer.from(JSON.stringify(entryIn(repository, await downloadIndex(repository, hasCopy), name, wish)));
+  const data = await (isExactVersion(wish.version)
+    ? fetchByName(entryName(repository, name, wish.version), repository.access, fetch)
+    : fetch(false));
+  const entry: IndexEntry = JSON.parse(data.toString());
+  rememberAs(entryName(repository, name, entry.version), data);
+  return downloadEntry(repository, entry);
+}
+
+function entryName(repository: Repository, name: string, version: string): string {
+  return `${urlIn(repository, 'index.yaml')} ${name} ${version}`;
+}
+
+function refreshAdvice({ name }: Repository): string {
+  return name ? `, or run: davit repo update ${name}` : '';
+}
+
+/** The version of a chart that fits best. */
+function entryIn(repository: Repository, index: IndexFile, name: string, wish: VersionWish): IndexEntry {
   const where = repository.name ?? redact(repository.url);
-  const refresh = repository.name ? `, or run: davit repo update ${repository.name}` : '';
   const entries = readEntries(index, name).get(name);
   if (!entries) {
     throw new DavitError('registry', `the repository ${where} has no chart named ${JSON.stringify(name)}`, {
-      hint: `check the name${refresh}`,
+      hint: `check the name${refreshAdvice(repository)}`,
     });
   }
-  const entry = chooseVersion(`${name} in ${where}`, entries, wish, refresh);
-  if (!entry.url) throw new DavitError('registry', `the index of ${where} has no URL for ${name} ${entry.version}`);
-  return { ...(await downloadEntry(repository, entry, refresh)), version: entry.version };
+  const entry = chooseVersion(`${name} in ${where}`, entries, wish, refreshAdvice(repository));
+  if (entry.url) return entry;
+  throw new DavitError('registry', `the index of ${where} has no URL for ${name} ${entry.version}`);
 }
 
-async function downloadEntry(repository: Repository, entry: IndexEntry, refresh: string): Promise<Download> {
+async function downloadEntry(repository: Repository, entry: IndexEntry): Promise<Download> {
+  return { ...(await downloadListed(repository, entry)), version: entry.version };
+}
+
+async function downloadListed(repository: Repository, entry: IndexEntry): Promise<Download> {
   // Some repositories, such as Bitnami's, only point into an OCI registry.
   if (entry.url.startsWith('oci://')) {
     return downloadFromRegistry(entry.url, { ...accessBeyond(repository, entry.url), version: entry.version });
@@ -39,7 +74,7 @@ async function downloadEntry(repository: Repository, entry: IndexEntry, refresh:
   const url = urlIn(repository, entry.url);
   const digest = /^(?:sha256:)?([0-9a-f]+)$/.exec(entry.digest.toLowerCase())?.[1];
   if (!digest) return downloadUnchecked(repository, url, true);
-  const hint = `it was changed after the index was written; tell those who publish it${refresh}`;
+  const hint = `it was changed after the index was written; tell those who publish it${refreshAdvice(repository)}`;
   const expected = { digest: `sha256:${digest}`, source: redact(url), hint };
   const archive = await fetchByDigest(expected, () => fetchArchive(repository, url, false));
   return downloadOf(repository, url, archive);

@@ -1,7 +1,7 @@
 import type { DavitError } from '../../base/errors.ts';
-import type { HttpRequest, HttpResponse } from '../http/exchange.ts';
-import { isDenied, send, statusError } from '../http/request.ts';
-import { authorizationIn, basicAuthorization, isSameServer, parseHttpUrl, redact } from '../http/url.ts';
+import type { HttpRequest, HttpResponse } from '../../base/http/exchange.ts';
+import { isDenied, send, statusError } from '../../base/http/request.ts';
+import { authorizationIn, basicAuthorization, isSameServer, parseHttpUrl, redact } from '../../base/http/url.ts';
 import type { Repository } from './config.ts';
 
 /** As in Helm, a relative reference starts at the repository's folder and keeps its query, which may be a token. */

@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { cacheDir } from '../../base/cache-dir.ts';
 import { DavitError } from '../../base/errors.ts';
 import { sha256 } from '../../base/hash.ts';
+import { repositoryCachePath } from '../../base/helm-home.ts';
+import { isOk } from '../../base/http/request.ts';
+import { redact } from '../../base/http/url.ts';
 import { readUserFile } from '../../base/text.ts';
 import { writeFileAtomically } from '../../base/write-file.ts';
-import { orCopy, readCached, writeCached } from '../cache.ts';
-import { repositoryCachePath } from '../helm-home.ts';
-import { isOk } from '../http/request.ts';
-import { redact } from '../http/url.ts';
+import { readCached, writeCached } from '../cache.ts';
 import { MAX_INDEX_BYTES } from '../limits.ts';
 import { accessKey, share } from '../share.ts';
 import { catalogOf } from './catalog.ts';
@@ -42,39 +42,37 @@ export function prepareToSave(name: string, index: IndexFile): () => void {
   };
 }
 
-/**
- * The index that the server has now; an unchanged one is not sent again. With `isPinned` the caller wants an exact
- * version, so the last download will do if the server cannot be reached.
- */
-export function downloadIndex(repository: Repository, isPinned = false): Promise<IndexFile> {
-  return share(downloads, [repository.url, accessKey(repository.access), isPinned], async () => {
+/** The index that the server has now. With `hasCopy`, a failing server is given up quickly. */
+export function downloadIndex(repository: Repository, hasCopy = false): Promise<IndexFile> {
+  return share(downloads, [repository.url, accessKey(repository.access), hasCopy], async () => {
     const url = urlIn(repository, 'index.yaml');
-    const path = cacheDir('charts', 'indexes', sha256(url.href));
-    const copy = readCopy(path);
-    const standIn = isPinned ? copy?.bytes : undefined;
-    const bytes = await orCopy(standIn, repository.access, async () => {
-      const response = await get(repository, {
-        url,
-        headers: copy?.etag ? { 'if-none-match': copy.etag } : {},
-        maxBytes: MAX_INDEX_BYTES,
-        compressible: true,
-        progressAs: redact(url),
-        hasCopy: standIn !== undefined,
-      });
-      if (response.status === 304 && copy) return copy.bytes;
-      if (!isOk(response))
-        throw downloadError(repository, url, response, 'check that the URL is that of a chart repository');
-      const stamp = `${sha256(response.body)}${response.headers.etag ?? ''}\n`;
-      writeCached(path, Buffer.concat([Buffer.from(stamp), response.body]));
-      return response.body;
+    const source = redact(url);
+    const copy = readCopy(url);
+    const response = await get(repository, {
+      url,
+      headers: copy?.etag ? { 'if-none-match': copy.etag } : {},
+      maxBytes: MAX_INDEX_BYTES,
+      compressible: true,
+      progressAs: source,
+      hasCopy,
     });
-    return { bytes, source: redact(url) };
+    if (response.status === 304 && copy) return { bytes: copy.bytes, source };
+    if (!isOk(response))
+      throw downloadError(repository, url, response, 'check that the URL is that of a chart repository');
+    const { etag } = response.headers;
+    if (etag)
+      writeCached(copyPath(url), Buffer.concat([Buffer.from(`${sha256(response.body)}${etag}\n`), response.body]));
+    return { bytes: response.body, source };
   });
 }
 
-/** A copy's first line holds the SHA-256 of the rest, and then the ETag. */
-function readCopy(path: string): { etag: string; bytes: Buffer } | undefined {
-  const file = readCached(path) ?? Buffer.alloc(0);
+function copyPath(url: URL): string {
+  return cacheDir('charts', 'indexes', sha256(url.href));
+}
+
+/** A copy saves the download of an unchanged index. Its first line holds the SHA-256 of the rest, and then the ETag. */
+function readCopy(url: URL): { etag: string; bytes: Buffer } | undefined {
+  const file = readCached(copyPath(url)) ?? Buffer.alloc(0);
   const lineEnd = file.indexOf('\n');
   const bytes = file.subarray(lineEnd + 1);
   const digest = sha256(bytes);

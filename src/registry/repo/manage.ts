@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { DavitError, isDavitError } from '../../base/errors.ts';
-import { redact } from '../http/url.ts';
+import { redact } from '../../base/http/url.ts';
 import { MAX_PARALLEL_DOWNLOADS } from '../limits.ts';
 import type { AccessOptions } from '../types.ts';
 import {

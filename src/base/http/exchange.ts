@@ -1,11 +1,11 @@
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { gunzipSync } from 'node:zlib';
 import { version } from '../../../package.json';
-import { eitherSignal } from '../../base/deadline.ts';
-import { DavitError, isDavitError, messageOf } from '../../base/errors.ts';
-import { MAX_DOCUMENT_BYTES, SILENCE_MS, SILENCE_WITH_COPY_MS } from '../limits.ts';
-import type { AccessOptions } from '../types.ts';
+import { eitherSignal } from '../deadline.ts';
+import { DavitError, isDavitError, messageOf } from '../errors.ts';
+import type { HttpAccess } from './access.ts';
 import { clientFor } from './connections.ts';
+import { MAX_DOCUMENT_BYTES, SILENCE_MS, SILENCE_WITH_COPY_MS } from './limits.ts';
 import { redact } from './url.ts';
 
 export interface HttpRequest {
@@ -16,6 +16,8 @@ export interface HttpRequest {
   body?: Buffer;
   /** The body holds a credential, so it follows no redirect to another server. */
   hasSecretBody?: boolean;
+  /** Refuse a redirect from https to http. Some chart repositories rely on one. */
+  staysSecure?: boolean;
   maxBytes?: number;
   /** Asks for gzip and undoes it. Never for an archive, which some servers label as gzip-encoded. */
   compressible?: boolean;
@@ -34,7 +36,7 @@ export interface HttpResponse {
 }
 
 /** One request and its whole answer. */
-export async function exchange(request: HttpRequest, access: AccessOptions): Promise<HttpResponse> {
+export async function exchange(request: HttpRequest, access: HttpAccess): Promise<HttpResponse> {
   const silence = request.hasCopy ? SILENCE_WITH_COPY_MS : SILENCE_MS;
   const silenced = new AbortController();
   const timer = setTimeout(() => silenced.abort(new Error(`no answer for ${silence / 1000}s`)), silence);
@@ -51,7 +53,7 @@ export async function exchange(request: HttpRequest, access: AccessOptions): Pro
   }
 }
 
-function open(request: HttpRequest, access: AccessOptions, signal: AbortSignal): Promise<IncomingMessage> {
+function open(request: HttpRequest, access: HttpAccess, signal: AbortSignal): Promise<IncomingMessage> {
   const { url, method = 'GET', body, authorization } = request;
   const headers = {
     'user-agent': `davit/${version}`,
@@ -73,7 +75,7 @@ function open(request: HttpRequest, access: AccessOptions, signal: AbortSignal):
 async function readBody(
   message: IncomingMessage,
   request: HttpRequest,
-  { onProgress }: AccessOptions,
+  { onProgress }: HttpAccess,
   onData: () => void,
 ): Promise<Buffer> {
   const isContent = message.statusCode === 200 && request.method !== 'HEAD';

@@ -1,9 +1,9 @@
 import { STATUS_CODES } from 'node:http';
-import { pause } from '../../base/deadline.ts';
-import { DavitError, isDavitError } from '../../base/errors.ts';
-import { MAX_REDIRECTS, MAX_RETRIES, MAX_RETRY_DELAY_MS } from '../limits.ts';
-import type { AccessOptions } from '../types.ts';
+import { pause } from '../deadline.ts';
+import { DavitError, isDavitError } from '../errors.ts';
+import type { HttpAccess } from './access.ts';
 import { exchange, type HttpRequest, type HttpResponse } from './exchange.ts';
+import { MAX_REDIRECTS, MAX_RETRIES, MAX_RETRY_DELAY_MS } from './limits.ts';
 import { isSameServer, parseHttpUrl, redact } from './url.ts';
 
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -11,7 +11,7 @@ const PASSING_FAULTS = [408, 429, 500, 502, 503, 504];
 const BROKEN_CONNECTIONS = ['ECONNRESET', 'EPIPE', 'EAI_AGAIN'];
 
 /** Sends a request, with retries and redirects. Its authorization goes only to the server that it names. */
-export async function send(first: HttpRequest, access: AccessOptions): Promise<HttpResponse> {
+export async function send(first: HttpRequest, access: HttpAccess): Promise<HttpResponse> {
   let request = first;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const response = await exchangeWithRetries(request, access);
@@ -19,6 +19,9 @@ export async function send(first: HttpRequest, access: AccessOptions): Promise<H
     if (!REDIRECTS.includes(response.status) || !location) return response;
 
     const url = parseHttpUrl(location, request.url);
+    if (first.staysSecure && request.url.protocol === 'https:' && url.protocol !== 'https:') {
+      throw new DavitError('registry', 'it redirects away from https');
+    }
     const atHome = isSameServer(first.url, url);
     if (first.hasSecretBody && !atHome) return response;
     request = { ...first, url, authorization: atHome ? first.authorization : undefined };
@@ -26,7 +29,7 @@ export async function send(first: HttpRequest, access: AccessOptions): Promise<H
   throw new DavitError('registry', `${redact(first.url)} redirects more than ${MAX_REDIRECTS} times`);
 }
 
-async function exchangeWithRetries(request: HttpRequest, access: AccessOptions): Promise<HttpResponse> {
+async function exchangeWithRetries(request: HttpRequest, access: HttpAccess): Promise<HttpResponse> {
   const retries = request.hasCopy ? 0 : MAX_RETRIES;
   for (let attempt = 0; ; attempt++) {
     let delay = 250 * 2 ** attempt;

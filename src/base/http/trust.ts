@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import tls from 'node:tls';
-import { DavitError, messageOf } from '../../base/errors.ts';
-import { readUserFile } from '../../base/text.ts';
-import type { AccessOptions } from '../types.ts';
+import { DavitError, messageOf } from '../errors.ts';
+import { readUserFile } from '../text.ts';
+import type { HttpAccess } from './access.ts';
 
 /** Where Debian, Red Hat, SUSE, and Alpine or macOS keep the authorities that the machine trusts. */
 const SYSTEM_BUNDLES = [
@@ -25,7 +25,7 @@ function readAuthorities(caFile: string): Buffer {
   throw new DavitError('registry', 'the CA file holds no certificate in the PEM format', { at: { file: caFile } });
 }
 
-export function secureContextFor({ caFile, certFile, keyFile }: AccessOptions): tls.SecureContext {
+export function secureContextFor({ caFile, certFile, keyFile }: HttpAccess): tls.SecureContext {
   if (!certFile !== !keyFile) throw new DavitError('usage', 'give --cert-file and --key-file together');
   const ca = caFile ? readAuthorities(caFile) : systemAuthorities();
   const identity = certFile && keyFile ? { cert: readUserFile(certFile), key: readUserFile(keyFile) } : {};

@@ -1,5 +1,5 @@
 import { unescape as decodePercents } from 'node:querystring';
-import { DavitError } from '../../base/errors.ts';
+import { DavitError } from '../errors.ts';
 
 /** A reference as it may be printed: a URL loses its user, password and query, where tokens are put. */
 export function redact(reference: string | URL): string {

@@ -1,12 +1,12 @@
-import { HttpClient } from '../../base/dial.ts';
-import { proxyFor } from '../../base/proxy.ts';
-import type { AccessOptions } from '../types.ts';
+import { HttpClient } from '../dial.ts';
+import { proxyFor } from '../proxy.ts';
+import type { HttpAccess } from './access.ts';
 import { secureContextFor } from './trust.ts';
 
 const clients = new Map<string, HttpClient>();
 
 /** The kept-alive connections to a URL's server. They are shared only between requests with the same TLS settings. */
-export function clientFor(url: URL, access: AccessOptions): HttpClient {
+export function clientFor(url: URL, access: HttpAccess): HttpClient {
   const { caFile, certFile, keyFile, insecureSkipTlsVerify } = access;
   const proxy = proxyFor(url);
   const key = JSON.stringify([url.origin, proxy, caFile, certFile, keyFile, insecureSkipTlsVerify]);
