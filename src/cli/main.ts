@@ -1,8 +1,6 @@
 import { CommanderError } from 'commander';
 import { takeGlobalFlags } from './global-flags.ts';
-import { refuseHelmCommand } from './helm-commands.ts';
 import { loadProgram } from './program.ts';
-import { reportError } from './report-error.ts';
 import { withoutSwitchValues } from './switch-values.ts';
 
 /** How long a finished command's stray socket or timer may keep the process alive. */
@@ -10,7 +8,7 @@ const LINGER_MS = 200;
 
 async function main(args: readonly string[]): Promise<void> {
   const [globalFlags, words] = takeGlobalFlags(args);
-  refuseHelmCommand(words, globalFlags);
+  if (words[0] && !words[0].startsWith('-')) (await import('./helm-commands.ts')).refuseHelmCommand(words, globalFlags);
   const { program, command, path, commandArgs, rest } = await loadProgram(
     words[0] === 'version' ? ['--version'] : args,
   );
@@ -19,9 +17,9 @@ async function main(args: readonly string[]): Promise<void> {
   await program.parseAsync(withoutSwitchValues(line, command), { from: 'user' });
 }
 
-function fail(error: unknown): void {
-  if (!(error instanceof CommanderError)) reportError(error);
+async function fail(error: unknown): Promise<void> {
   process.exitCode = error instanceof CommanderError ? error.exitCode : 1;
+  if (!(error instanceof CommanderError)) (await import('./report-error.ts')).reportError(error);
 }
 
 function exitWhenFlushed(): void {
@@ -30,14 +28,11 @@ function exitWhenFlushed(): void {
 
 // A reader that has left, as `head` does, is no error, and must not end a run that holds a release's lock.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE' && error.code !== 'EIO' && !process.exitCode) fail(error);
+  if (error.code !== 'EPIPE' && error.code !== 'EIO' && !process.exitCode) void fail(error);
 });
 process.stderr.on('error', () => {});
 // Unhandled rejections arrive here too.
-process.on('uncaughtException', (error) => {
-  fail(error);
-  exitWhenFlushed();
-});
+process.on('uncaughtException', (error) => void fail(error).then(exitWhenFlushed));
 
 main(process.argv.slice(2))
   .catch(fail)
