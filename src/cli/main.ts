@@ -1,4 +1,5 @@
 import { CommanderError } from 'commander';
+import { DavitError } from '../index.ts';
 import { takeGlobalFlags } from './global-flags.ts';
 import { loadProgram } from './program.ts';
 import { withoutSwitchValues } from './switch-values.ts';
@@ -28,7 +29,8 @@ function exitWhenFlushed(): void {
 
 // A reader that has left, as `head` does, is no error, and must not end a run that holds a release's lock.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE' && error.code !== 'EIO' && !process.exitCode) void fail(error);
+  if (error.code === 'EPIPE' || error.code === 'EIO' || process.exitCode) return;
+  void fail(new DavitError('file', `cannot write the output: ${error.message}`, { hint: 'check where it goes' }));
 });
 process.stderr.on('error', () => {});
 // Unhandled rejections arrive here too.

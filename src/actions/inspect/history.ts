@@ -1,7 +1,7 @@
 import type { Cluster } from '../../kube/types.ts';
 import type { ReleaseOptions } from '../options.ts';
 import { readHistory } from './revision.ts';
-import { type RevisionSummary, summariesOf } from './summary.ts';
+import { type RevisionSummary, takeSummaries } from './summary.ts';
 
 export interface HistoryOptions extends ReleaseOptions {
   /** Only so many of the newest. Default: no limit, as is 0. */
@@ -11,5 +11,5 @@ export interface HistoryOptions extends ReleaseOptions {
 /** A release's revisions, oldest first. */
 export async function releaseHistory(cluster: Cluster, options: HistoryOptions): Promise<RevisionSummary[]> {
   const history = await readHistory(cluster, options);
-  return summariesOf(history.slice(0, options.max || undefined).reverse());
+  return takeSummaries(history.slice(0, options.max || undefined).reverse());
 }

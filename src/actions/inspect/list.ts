@@ -7,7 +7,7 @@ import type { ReleaseStatus } from '../../release/record.ts';
 import { ReleaseStore } from '../../release/store.ts';
 import { parseLabelSelector } from '../../resource/label-selector.ts';
 import type { ReleaseOptions } from '../options.ts';
-import { type RevisionSummary, summariesOf, summaryFromLabels } from './summary.ts';
+import { type RevisionSummary, summaryFromLabels, takeSummaries } from './summary.ts';
 
 export interface ListOptions extends Omit<ReleaseOptions, 'release'> {
   allNamespaces?: boolean;
@@ -70,7 +70,8 @@ export async function listReleases(cluster: Cluster, options: ListOptions = {}):
   const total = matches.length;
   if (byDate) {
     const timeOf = ({ updated }: RevisionSummary): number => (updated ? Date.parse(updated) : 0);
-    return { releases: pageOf((await summariesOf(matches)).sort((a, b) => timeOf(a) - timeOf(b))), total };
+    return { releases: pageOf((await takeSummaries(matches)).sort((a, b) => timeOf(a) - timeOf(b))), total };
   }
-  return { releases: brief ? pageOf(matches).map(summaryFromLabels) : await summariesOf(pageOf(matches)), total };
+  const page = pageOf(matches.splice(0));
+  return { releases: brief ? page.map(summaryFromLabels) : await takeSummaries(page), total };
 }

@@ -3,6 +3,8 @@ import type { Revision } from '../../release/history.ts';
 import type { ReleaseStatus } from '../../release/record.ts';
 import { formatRecordTime } from './times.ts';
 
+const AT_ONCE = 32;
+
 /** One line of a list or a history. */
 export interface RevisionSummary {
   name: string;
@@ -44,7 +46,12 @@ async function summaryOf(revision: Revision): Promise<RevisionSummary[]> {
   }
 }
 
-/** A damaged record hides no other, and one that was deleted meanwhile is left out. */
-export async function summariesOf(revisions: readonly Revision[]): Promise<RevisionSummary[]> {
-  return (await Promise.all(revisions.map(summaryOf))).flat();
+/**
+ * A damaged record hides no other, and one that was deleted meanwhile is left out. This empties `queue`: a revision
+ * holds on to its unpacked record, which can be megabytes.
+ */
+export async function takeSummaries(queue: Revision[]): Promise<RevisionSummary[]> {
+  const summaries: RevisionSummary[] = [];
+  while (queue.length > 0) summaries.push(...(await Promise.all(queue.splice(0, AT_ONCE).map(summaryOf))).flat());
+  return summaries;
 }
