@@ -1,12 +1,12 @@
-import { readdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { version } from '../../package.json';
+import { COMMAND_GROUPS } from '../../src/cli/command-table.ts';
 import { loadProgram } from '../../src/cli/program.ts';
 import { scratch, scratchChart } from '../support/files.ts';
 import { davit, run } from '../support/run.ts';
 
-test.for(readdirSync(join(import.meta.dirname, '../../src/cli/commands')).map((file) => basename(file, '.ts')))(
+test.for(Object.values(COMMAND_GROUPS).flatMap((entries) => entries.map(({ name }) => name)))(
   '%s and its subcommands have an example in their help',
   async (name) => {
     const check = (command) => {

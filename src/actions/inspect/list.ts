@@ -53,7 +53,7 @@ async function findMatches(cluster: Cluster, options: ListOptions): Promise<Revi
   const filter = options.filter ? compileFilter(options.filter) : undefined;
   const selects = options.selector ? parseLabelSelector(options.selector) : undefined;
   const store = new ReleaseStore(cluster, allNamespaces ? undefined : namespace || cluster.namespace, driver);
-  const all = await store.revisions('', signal);
+  const all = await (options.brief && !options.byDate ? store.revisions('', signal) : store.all(signal));
   const wantsOld = statuses.length === 1 && statuses[0] === 'superseded';
   return (wantsOld ? all : uniqueBy(all, (revision) => `${revision.namespace}/${revision.name}`))
     .filter(({ status }) => statuses.length === 0 || statuses.includes(status))
@@ -61,7 +61,7 @@ async function findMatches(cluster: Cluster, options: ListOptions): Promise<Revi
     .sort((a, b) => compareTexts(a.name, b.name) || compareTexts(a.namespace, b.namespace) || a.number - b.number);
 }
 
-/** The newest revision of each release. Labels decide what is listed, so only those records are fetched. */
+/** The newest revision of each release. Labels decide what is listed, so only those records are unpacked. */
 export async function listReleases(cluster: Cluster, options: ListOptions = {}): Promise<ReleaseList> {
   const { offset = 0, max, reverse, byDate, brief } = options;
   const pageOf = <T>(items: T[]): T[] =>

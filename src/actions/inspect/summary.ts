@@ -28,14 +28,14 @@ export function summaryFromLabels({ name, namespace, number, status }: Revision)
 async function summaryOf(revision: Revision): Promise<RevisionSummary[]> {
   try {
     const { info, chart } = await revision.record();
-    const metadata = chart?.metadata;
+    const { name, version, appVersion = '' } = chart.metadata;
     return [
       {
         ...summaryFromLabels(revision),
         status: info.status,
         updated: formatRecordTime(info.last_deployed),
-        chart: metadata ? `${metadata.name}-${metadata.version}` : 'MISSING',
-        appVersion: metadata ? (metadata.appVersion ?? '') : 'MISSING',
+        chart: `${name}-${version}`,
+        appVersion,
         description: info.description ?? '',
       },
     ];
