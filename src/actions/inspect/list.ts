@@ -69,7 +69,7 @@ export async function listReleases(cluster: Cluster, options: ListOptions = {}):
   const matches = await findMatches(cluster, options);
   const total = matches.length;
   if (byDate) {
-    const timeOf = ({ updated }: RevisionSummary): number => (updated ? Date.parse(updated) : 0);
+    const timeOf = ({ updated }: RevisionSummary): number => Date.parse(updated ?? '') || 0;
     return { releases: pageOf((await takeSummaries(matches)).sort((a, b) => timeOf(a) - timeOf(b))), total };
   }
   const page = pageOf(matches.splice(0));

@@ -1,7 +1,6 @@
 import { isDavitError } from '../../base/errors.ts';
 import type { Revision } from '../../release/history.ts';
 import type { ReleaseStatus } from '../../release/record.ts';
-import { formatRecordTime } from './times.ts';
 
 const AT_ONCE = 32;
 
@@ -33,7 +32,7 @@ async function summaryOf(revision: Revision): Promise<RevisionSummary[]> {
       {
         ...summaryFromLabels(revision),
         status: info.status,
-        updated: formatRecordTime(info.last_deployed),
+        updated: info.last_deployed || undefined,
         chart: `${name}-${version}`,
         appVersion,
         description: info.description ?? '',

@@ -27,7 +27,7 @@ async function run(release: string, flags: Flags): Promise<void> {
   warnOfDamage(revisions);
   const entries = revisions.map(({ revision, updated, status, chart, appVersion, description }) => ({
     revision,
-    updated,
+    updated: formatRecordTime(updated),
     status,
     chart,
     app_version: appVersion,
