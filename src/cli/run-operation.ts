@@ -68,13 +68,12 @@ export async function runOperation(
   }
 
   if (flags.output === 'json') {
-    const notes = result && 'notes' in result && !flags.hideNotes ? result.notes : undefined;
+    // Not the notes, which may tell a password.
     printJson({
       time: new Date().toISOString(),
       type: 'finished',
       changed: result?.changed ?? false,
       release: result?.plan.release,
-      notes,
     });
   } else if (!result) {
     print('There is no such release, so nothing was changed');

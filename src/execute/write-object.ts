@@ -4,7 +4,7 @@ import { describeRef, type KubeObject } from '../base/object.ts';
 import { type Cluster, isKubeError, type KubeError } from '../kube/types.ts';
 import { isWithdrawal } from '../plan/injection.ts';
 import { hasReadiness } from '../plan/order.ts';
-import { describeRefusal, isMissingRight, isUnreachableWebhook, mayBeForNulls } from '../plan/refusals.ts';
+import { describeRefusal, fallbackFor, isMissingRight, isUnreachableWebhook } from '../plan/refusals.ts';
 import type { Task } from '../plan/task.ts';
 import { dependsOnLive, guarded, managerOf, objectToSend, patchTo, type WriteSpec } from '../plan/write-spec.ts';
 import type { Permit } from '../release/lock.ts';
@@ -61,12 +61,12 @@ async function send(cluster: Cluster, task: Task, exists: boolean, permit: Permi
   }
 
   const object = objectToSend(spec, live);
-  if (!live && (resource.needsClientMerge || !object.metadata.name)) return cluster.create(object, options);
-  if (live && spec.method === 'merge') {
+  if (!live && (spec.method === 'direct' || !object.metadata.name)) return cluster.create(object, options);
+  if (live && spec.method !== 'apply') {
     const guard = { op: 'replace', path: '/metadata/resourceVersion', value: live.metadata.resourceVersion };
     const patch = [guard, ...patchTo(live, mergeThreeWay(live, object, spec.earlier).merged)];
     live = await cluster.patch(resource.ref, 'json', patch, options);
-    if (resource.needsClientMerge) return live;
+    if (spec.method === 'direct') return live;
   }
   const force = !isInjection || task.seen.state !== 'unknown';
   const applied = await cluster.apply(live && dependsOnLive(spec) ? guarded(object, live) : object, {
@@ -101,9 +101,10 @@ export async function writeObject(run: Run, task: Task): Promise<KubeObject | un
       return written;
     } catch (error) {
       if (!isKubeError(error)) throw error;
-      // No dry run could find this out if the object's CRD was still to come.
-      if (mayBeForNulls(task.spec, error)) {
-        task.spec = { ...task.spec, dropsNulls: true };
+      // No dry run could find this out if the object's CRD or namespace was still to come.
+      const fallback = fallbackFor(task.spec, error);
+      if (fallback) {
+        task.spec = fallback;
         continue;
       }
       const details = describeRefusal(error, task.resource, run.work.redact);

@@ -1,5 +1,5 @@
 import { listSome } from '../base/collections.ts';
-import { dig, digObjects } from '../base/json.ts';
+import { dig, digNumber, digObjects } from '../base/json.ts';
 import { describeRef, type KubeObject, keyOf, refOf } from '../base/object.ts';
 import type { Cluster, Discovery } from '../kube/types.ts';
 import { droppedByCrdChange } from '../resource/crd.ts';
@@ -9,6 +9,17 @@ import type { Intent } from './intent.ts';
 import { occupantsOf, strangersAmong } from './occupants.ts';
 import type { Leftover, Removal } from './removals.ts';
 import type { Task } from './task.ts';
+
+function deletesClaims(statefulSet: KubeObject, when: 'whenDeleted' | 'whenScaled'): boolean {
+  const hasClaims = digObjects(statefulSet, 'spec', 'volumeClaimTemplates').length > 0;
+  return hasClaims && dig(statefulSet, 'spec', 'persistentVolumeClaimRetentionPolicy', when) === 'Delete';
+}
+
+function shedsClaims(live: KubeObject, planned: KubeObject): boolean {
+  const startOf = (set: KubeObject): number => digNumber(set, 'spec', 'ordinals', 'start') ?? 0;
+  const endOf = (set: KubeObject): number => startOf(set) + (digNumber(set, 'spec', 'replicas') ?? 1);
+  return deletesClaims(planned, 'whenScaled') && (startOf(planned) > startOf(live) || endOf(planned) < endOf(live));
+}
 
 /** Finds what a plan would destroy that no later deploy can bring back. */
 export class LossFinder {
@@ -36,7 +47,10 @@ export class LossFinder {
     if (!live || seen.state === 'terminating') return undefined;
     if (decision.action === 'recreate' || decision.deleteOnSuccess || decision.deleteOnFailure)
       return this.ofDeletion(live);
-    if (!isCrd(live) || decision.action === 'skip') return undefined;
+    if (decision.action === 'skip') return undefined;
+    if (isKind(live, 'StatefulSet'))
+      return shedsClaims(live, planned) ? 'the claims of the pods that it removes are deleted' : undefined;
+    if (!isCrd(live)) return undefined;
     const dropped = droppedByCrdChange(live, planned);
     return dropped.length > 0 ? `it drops ${listSome(dropped)}` : undefined;
   }
@@ -44,12 +58,8 @@ export class LossFinder {
   async ofDeletion(object: KubeObject): Promise<string | undefined> {
     if (isKind(object, 'PersistentVolumeClaim')) return 'the data in its volume may be deleted with it';
     if (isKind(object, 'PersistentVolume')) return 'the data in the volume may be deleted with it';
-    if (isKind(object, 'StatefulSet')) {
-      const deletesClaims = dig(object, 'spec', 'persistentVolumeClaimRetentionPolicy', 'whenDeleted') === 'Delete';
-      return deletesClaims && digObjects(object, 'spec', 'volumeClaimTemplates').length > 0
-        ? 'its claims are deleted with it'
-        : undefined;
-    }
+    if (isKind(object, 'StatefulSet'))
+      return deletesClaims(object, 'whenDeleted') ? 'its claims are deleted with it' : undefined;
     return isCrd(object) || isKind(object, 'Namespace') ? this.#contents(object) : undefined;
   }
 
@@ -89,7 +99,7 @@ export async function findDataLoss(
 ): Promise<{ removals: Removal[]; leftovers: Leftover[] }> {
   const assess = async (removal: Removal): Promise<Removal> => ({
     ...removal,
-    dataLoss: await finder.ofDeletion(removal.resource.object),
+    dataLoss: await finder.ofDeletion(removal.live),
   });
   const [assessed] = await Promise.all([
     Promise.all(removals.map(assess)),

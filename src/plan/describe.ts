@@ -1,4 +1,5 @@
 import { once } from '../base/collections.ts';
+import { sameJson } from '../base/json.ts';
 import { describeRef, type KubeObject } from '../base/object.ts';
 import { contentOf, diffFields, type FieldChange, toPatch } from '../resource/field-diff.ts';
 import { maskSides, type Sides } from '../resource/mask.ts';
@@ -56,13 +57,15 @@ function changeOf(
 }
 
 function taskChange(task: Task, mask: Mask, redact: Work['redact']): Change {
-  const { resource, decision, live, planned, dataLoss, seen } = task;
-  // A replacement was not merged with the live object, so against that it would seem to drop every default.
-  const isReplaced = decision.action === 'recreate' && seen.state !== 'immutable';
-  const before = isReplaced || !planned.metadata.uid ? live && (task.spec.earlier[0] ?? live) : live;
-  const after = before === task.spec.earlier[0] && before ? resource.object : planned;
+  const { resource, decision, live, planned, dataLoss, seen, spec } = task;
   const summary = { action: decision.action as Action, reason: redact(decision.reason), dataLoss };
-  return changeOf(resource, summary, { before, after }, mask, before === live ? task : undefined);
+  const [earlier] = spec.earlier;
+  // No dry run has given a replacement its defaults, so beside the live object it would seem to drop them all.
+  const isDrift = seen.state === 'immutable' && sameJson(earlier, resource.object);
+  const lacksDefaults = (decision.action === 'recreate' && !isDrift) || !planned.metadata.uid;
+  if (live && earlier && lacksDefaults)
+    return changeOf(resource, summary, { before: earlier, after: resource.object }, mask);
+  return changeOf(resource, summary, { before: live, after: planned }, mask, task);
 }
 
 function stepsOf(steps: readonly Step[]): PlannedStep[] {

@@ -5,7 +5,7 @@ import { withoutDuplicateKeys } from '../resource/duplicate-keys.ts';
 import { contentOf } from '../resource/field-diff.ts';
 import { mergeThreeWay } from '../resource/three-way.ts';
 import type { Observation } from './decide.ts';
-import { immutableFields, isInvalid, mayBeForNulls } from './refusals.ts';
+import { fallbackFor, immutableFields, isInvalid } from './refusals.ts';
 import { managerOf, objectToSend, patchTo, type WriteSpec } from './write-spec.ts';
 
 /** What the server said of a write. */
@@ -43,13 +43,13 @@ export class DryRunner {
   async creation(spec: WriteSpec): Promise<DryRun> {
     const planned = objectToSend(spec, undefined);
     const options = { ...this.#options, fieldManager: managerOf(spec), metadataOnly: true };
-    const isApplied = planned.metadata.name !== undefined && !spec.resource.needsClientMerge;
+    const isApplied = planned.metadata.name !== undefined && spec.method !== 'direct';
     const result = await attempt(
       isApplied ? this.#cluster.apply(planned, options) : this.#cluster.create(planned, options),
     );
     if (!isKubeError(result)) return { seen: { state: 'absent' }, spec, planned };
-    if (mayBeForNulls(spec, result)) return this.creation({ ...spec, dropsNulls: true });
-    return { seen: { state: 'absent' }, spec, planned, refusal: result };
+    const fallback = fallbackFor(spec, result);
+    return fallback ? this.creation(fallback) : { seen: { state: 'absent' }, spec, planned, refusal: result };
   }
 
   /** In another namespace, only a fault of the object itself counts. */
@@ -71,14 +71,15 @@ export class DryRunner {
     const wanted = objectToSend(given, live);
     const isInjection = given.resource.role === 'injection';
     const { merged, beyondApply } = mergeThreeWay(live, wanted, given.earlier);
-    const mergeSpec: WriteSpec = { ...given, method: 'merge' };
+    const mergeSpec: WriteSpec = given.method === 'direct' ? given : { ...given, method: 'merge' };
     const options = { ...this.#options, fieldManager: managerOf(given) };
     const tryMerge = (): Promise<KubeObject | KubeError> =>
       attempt(this.#cluster.patch(given.resource.ref, 'json', patchTo(live, merged), options));
 
-    let spec = !isInjection && (beyondApply || given.resource.needsClientMerge) ? mergeSpec : given;
+    let spec = !isInjection && beyondApply ? mergeSpec : given;
     let result = await (spec === mergeSpec ? tryMerge() : attempt(this.#cluster.apply(wanted, options)));
-    if (isKubeError(result) && mayBeForNulls(given, result)) return this.update({ ...given, dropsNulls: true }, live);
+    const fallback = isKubeError(result) && fallbackFor(given, result);
+    if (fallback) return this.update(fallback, live);
     // A default or someone's field that the change rules out, such as rollingUpdate beside Recreate, fails an apply.
     if (
       isKubeError(result, 422) &&

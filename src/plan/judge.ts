@@ -7,7 +7,7 @@ import { type Fault, faultOf } from './faults.ts';
 import { injectionConflicts, isWithdrawal } from './injection.ts';
 import type { Intent, PlanSettings } from './intent.ts';
 import type { Observed } from './observe.ts';
-import { describeRefusal, isMissingRight, isUnreachableWebhook } from './refusals.ts';
+import { describeRefusal, hintFor, isMissingRight, isUnreachableWebhook } from './refusals.ts';
 import { isUnavailable, servedVersion } from './scope.ts';
 import { STAGES, type Stage, stagesOf } from './stages.ts';
 import type { Task } from './task.ts';
@@ -41,7 +41,8 @@ function unservedKind({ resource }: Observed, stage: Stage, { discovery, explain
     });
     return { explanation: { because, needs: [] }, obstacle };
   }
-  const other = servedVersion(discovery, resource.ref);
+  const meant = discovery.findByName(kind);
+  const other = servedVersion(discovery, resource.ref) ?? (meant?.apiVersion === apiVersion ? meant.kind : undefined);
   const hint = other
     ? `the cluster serves it as ${other}`
     : "install its CRD first, or put that in the chart's crds/ folder";
@@ -98,7 +99,9 @@ function examine(observed: Observed, stage: Stage, court: Court): Finding {
       }),
     };
   }
-  return { fault: faultOf(resource, 'rejected', 'would be rejected by the cluster', { details }) };
+  return {
+    fault: faultOf(resource, 'rejected', 'would be rejected by the cluster', { details, hint: hintFor(refusal) }),
+  };
 }
 
 function seenWith(
@@ -125,6 +128,7 @@ function taskFor(observed: Observed, stage: Stage, { explanation }: Finding, isR
     else if (resource.role === 'injection')
       decision.reason = isWithdrawal(resource) ? 'the injection is taken back' : 'fields are injected';
   }
+  if (decision.reason.includes('volumeClaimTemplates')) decision.reason += '; the existing claims stay as they are';
   // What an uninstall deploys for its own needs does not outlive it.
   if (intent.operation === 'uninstall' && resource.role === 'object')
     decision.deleteOnSuccess = !resource.policy.forbids.includes('delete');

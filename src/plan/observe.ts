@@ -97,7 +97,7 @@ export class Observer {
     const earlier = (this.#held.get(resource.key) ?? [])
       .filter(({ role }) => role !== 'injection')
       .map(({ object }) => object);
-    const method = resource.needsClientMerge ? 'merge' : 'apply';
+    const method = resource.needsClientMerge && resource.role !== 'injection' ? 'direct' : 'apply';
     const spec: WriteSpec = {
       resource,
       release: this.#intent.release,

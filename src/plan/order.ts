@@ -33,8 +33,8 @@ export function hasReadiness({ resource: { object, policy, role } }: Task): bool
 }
 
 /** Helm 4 would conflict with the fields that Helm 3 holds, once the record says that the release is applied. */
-function needsAdoption({ live, resource, seen }: Task): boolean {
-  if (seen.state !== 'same' || resource.role === 'injection' || resource.needsClientMerge) return false;
+function needsAdoption({ live, resource, seen, spec }: Task): boolean {
+  if (seen.state !== 'same' || resource.role === 'injection' || spec.method === 'direct') return false;
   return live?.metadata.managedFields?.some(isClientSideEntry) === true && withoutDuplicateKeys(live).object === live;
 }
 

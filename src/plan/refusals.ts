@@ -31,9 +31,23 @@ export function isInvalid(error: KubeError): boolean {
   return ([400, 413, 422].includes(error.status) || isSchemaFault) && !isAdmissionDenial(error);
 }
 
-/** Whether the write is worth another try without the object's nulls. */
-export function mayBeForNulls({ resource, dropsNulls }: WriteSpec, error: KubeError): boolean {
-  return !dropsNulls && isCustom(resource.ref) && isInvalid(error) && /"null"|<nil>/.test(error.message);
+/** Another way to write the object, if the refusal is one that only server-side apply would give. */
+export function fallbackFor(spec: WriteSpec, error: KubeError): WriteSpec | undefined {
+  if (!isInvalid(error) || spec.resource.role === 'injection') return undefined;
+  const isInexpressible = /duplicate entries for key|omits (all )?key field|associative list/.test(error.message);
+  if (isInexpressible && spec.method !== 'direct') return { ...spec, method: 'direct' };
+  const mayBeNulls = !spec.dropsNulls && isCustom(spec.resource.ref) && /"null"|<nil>/.test(error.message);
+  return mayBeNulls ? { ...spec, dropsNulls: true } : undefined;
+}
+
+/** What to do about the commonest refusals. */
+export function hintFor({ message, subject }: KubeError): string {
+  if (subject.kind === 'namespaces') return 'create that namespace first, or add it to the chart';
+  if (/expected string, got|unmarshal (number|bool) into .* of type string/.test(message))
+    return 'put the value in quotes, in a template with | quote';
+  if (/not declared in schema|unknown field/.test(message))
+    return "check the field's spelling and indentation; davit render shows the object";
+  return 'correct the chart or its values; davit render shows the object';
 }
 
 /** The fields that the refusal calls immutable, narrowed to those that change; none for any other refusal. */

@@ -1,10 +1,11 @@
 import { uniqueBy } from '../base/collections.ts';
-import type { KubeObject } from '../base/object.ts';
+import { groupKindOf, type KubeObject } from '../base/object.ts';
 import type { Cluster, Discovery } from '../kube/types.ts';
+import { definedKind } from '../resource/crd.ts';
 import { belongsToRelease, describeOwner, isOwnedBy } from '../resource/ownership.ts';
 import { asksToBeKept } from '../resource/policy.ts';
 import { referencesOf } from '../resource/references.ts';
-import { isKind, type Resource } from '../resource/resource.ts';
+import { isCrd, isKind, type Resource } from '../resource/resource.ts';
 import type { Intent, PlanSettings } from './intent.ts';
 import { readLive } from './read-live.ts';
 import { isUnavailable, servedVersion } from './scope.ts';
@@ -13,7 +14,7 @@ import { stagesOf } from './stages.ts';
 /** An object that the release had, and that is to go. */
 export interface Removal {
   resource: Resource;
-  /** Its metadata. */
+  /** Its metadata, and for a StatefulSet all of it. */
   live: KubeObject;
   /** What would be lost with it. */
   dataLoss?: string;
@@ -42,11 +43,14 @@ export function droppedResources({ operation, wanted, held }: Intent): Resource[
   return uniqueBy([...dropped.filter(belongsToRelease), ...dropped], ({ key }) => key);
 }
 
-function reasonToStay(
-  resource: Resource,
-  live: KubeObject,
-  { operation, release, spared }: Intent,
-): string | undefined {
+function holdsWanted({ ref, object }: Resource, { wanted }: Intent): boolean {
+  if (isKind(ref, 'Namespace')) return wanted.some((other) => other.ref.namespace === ref.name);
+  const defined = isCrd(ref) && definedKind(object).groupKind;
+  return defined !== false && wanted.some((other) => groupKindOf(other.ref) === defined);
+}
+
+function reasonToStay(resource: Resource, live: KubeObject, intent: Intent): string | undefined {
+  const { operation, release, spared } = intent;
   const { key, role, policy } = resource;
   if (!belongsToRelease(resource)) return role === 'hook' ? 'it is a hook' : 'its ownership is anyone';
   if (release && !isOwnedBy(live, release)) return `it now ${describeOwner(live)}`;
@@ -55,6 +59,8 @@ function reasonToStay(
   if (operation === 'uninstall' && policy.keptOnUninstall)
     return 'Helm keeps an object with any helm.sh/resource-policy';
   if (spared.has(key)) return 'it does not depend on this revision';
+  if (operation !== 'uninstall' && holdsWanted(resource, intent))
+    return 'the release still has objects that would go with it';
   const holdsRecords = isKind(live, 'Namespace') && live.metadata.name === release?.namespace;
   return holdsRecords && operation !== 'uninstall' ? "it holds the release's records" : undefined;
 }
@@ -89,7 +95,7 @@ export async function observeRemovals(
   const found = await readLive(
     cluster,
     discovery,
-    due.map(({ ref }) => ({ ref, whole: false })),
+    due.map(({ ref }) => ({ ref, whole: isKind(ref, 'StatefulSet') })),
     signal,
   );
   const result: Removals = { removals: [], leftovers: [], carried: dropped.filter(mustWait) };

@@ -13,8 +13,11 @@ export interface WriteSpec {
   release: ReleaseId | undefined;
   /** The object in each earlier manifest. */
   earlier: readonly KubeObject[];
-  /** `merge` patches the live object first, for a change that server-side apply cannot make. */
-  method: 'apply' | 'merge';
+  /**
+   * `merge` patches the live object first, for a change that server-side apply cannot make. `direct` only creates
+   * or patches, for an object that it cannot express.
+   */
+  method: 'apply' | 'merge' | 'direct';
   keepsReplicas: boolean;
   /** A create prunes nulls that the schema does not allow, but an apply may be refused for them. */
   dropsNulls: boolean;
@@ -26,7 +29,7 @@ export function managerOf({ resource, release }: WriteSpec): string {
 
 /** Whether what is sent depends on the live object, which must then be read anew at the moment of writing. */
 export function dependsOnLive({ resource, method, keepsReplicas }: WriteSpec): boolean {
-  return method === 'merge' || keepsReplicas || resource.policy.ignorePaths.length > 0;
+  return method !== 'apply' || keepsReplicas || resource.policy.ignorePaths.length > 0;
 }
 
 /** What is sent to create the object, or to change `live`. */

@@ -1,5 +1,6 @@
 import { parseDuration } from '../base/duration.ts';
 import { DavitError, messageOf } from '../base/errors.ts';
+import { nearestKey } from '../base/nearest-key.ts';
 
 export const DAVIT_PREFIX = 'davit.dev/';
 const NELM_PREFIX = 'werf.io/';
@@ -69,10 +70,9 @@ export class AnnotationReader {
   rejectUnread(): void {
     for (const key of Object.keys(this.#annotations)) {
       if (!key.startsWith(DAVIT_PREFIX) || this.#asked.has(key)) continue;
-      const known = [...this.#asked].filter(
-        (name) => name.slice(0, DAVIT_PREFIX.length + 3) === key.slice(0, DAVIT_PREFIX.length + 3),
-      );
-      const hint = known.length > 0 ? `did you mean ${known.join(' or ')}?` : undefined;
+      const names = [...this.#asked].map((known) => known.slice(DAVIT_PREFIX.length));
+      const nearest = nearestKey(key.slice(DAVIT_PREFIX.length), names);
+      const hint = nearest && `did you mean ${DAVIT_PREFIX}${nearest}?`;
       this.#onFault(new DavitError('manifest', `annotation ${key} is not one that davit knows`, { hint }));
     }
   }

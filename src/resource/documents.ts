@@ -2,7 +2,7 @@ import { isJsonObject, type JsonObject } from '../base/json.ts';
 import { writeJsonAsYaml } from '../yaml/write.ts';
 import type { SourceDocument } from './resource.ts';
 
-function isList(object: JsonObject): boolean {
+export function isList(object: JsonObject): boolean {
   return typeof object.kind === 'string' && object.kind.endsWith('List') && 'items' in object && !isNamed(object);
 }
 
@@ -15,11 +15,13 @@ function isNamed(object: JsonObject): boolean {
 /** The objects in a document: none, one, or the items of a List. */
 export function objectsIn(object: JsonObject | undefined): JsonObject[] {
   if (object === undefined || Object.keys(object).length === 0) return [];
-  if (!isList(object)) return [object];
+  const items = object.items ?? [];
+  // A List that is malformed is given as it is, for the reader to refuse.
+  if (!isList(object) || !Array.isArray(items) || !items.every((item) => item === null || isJsonObject(item)))
+    return [object];
   // The items of a typed list, such as a ConfigMapList, may leave their type unsaid.
   const type = object.kind === 'List' ? {} : { apiVersion: object.apiVersion, kind: String(object.kind).slice(0, -4) };
-  const items = Array.isArray(object.items) ? object.items.filter(isJsonObject) : [];
-  return items.flatMap((item) => objectsIn('kind' in item ? item : { ...type, ...item }));
+  return items.filter(isJsonObject).flatMap((item) => objectsIn('kind' in item ? item : { ...type, ...item }));
 }
 
 export function documentOf(source: string, object: JsonObject): SourceDocument {

@@ -42,25 +42,26 @@ export function withoutDuplicateKeys(original: KubeObject): Deduplicated {
     const groups = groupBy(items, (item) => stringifyJson([item[keyField], item.protocol ?? 'TCP']));
     if (groups.size === items.length) continue;
 
+    const isEnv = path.at(-1) === 'env';
     const survivors = new Map<JsonObject, JsonObject>();
     for (const group of groups.values()) {
       const [first, last] = [group[0] as JsonObject, group.at(-1) as JsonObject];
-      if (path.at(-1) === 'env') {
-        if (group.length > 1) result.repeatedVariables.push(digString(last, 'name') ?? '');
-        // $(NAME) sees only earlier variables, so a value that uses one must not move up.
-        survivors.set(digString(last, 'value')?.includes('$(') ? last : first, last);
-      } else if (group.every((item) => sameJson(item, first))) {
-        survivors.set(first, first);
-      } else {
+      const name = digString(last, 'name');
+      // $(NAME) sees the variables before it, so there each of the values, and their order, can count.
+      const expands = (item: JsonObject, text: string): boolean => digString(item, 'value')?.includes(text) ?? false;
+      const allCount = isEnv
+        ? expands(last, '$(') || items.some((item) => expands(item, `$(${name})`))
+        : group.some((item) => !sameJson(item, first));
+      if (group.length > 1 && allCount) {
         result.keptDuplicates = true;
         for (const item of group) survivors.set(item, item);
+        continue;
       }
+      if (group.length > 1 && isEnv) result.repeatedVariables.push(name ?? '');
+      survivors.set(first, last);
     }
-    result.object = withPath(
-      result.object,
-      path,
-      items.map((item) => survivors.get(item)).filter((item) => item !== undefined),
-    );
+    const remaining = items.map((item) => survivors.get(item)).filter((item) => item !== undefined);
+    result.object = withPath(result.object, path, remaining);
   }
   return result;
 }

@@ -1,8 +1,8 @@
 import { groupBy } from '../base/collections.ts';
 import { DavitError } from '../base/errors.ts';
-import { dig, digString, type JsonObject, sameJson, withPath } from '../base/json.ts';
+import { dig, digString, type JsonObject, sameJson, stringifyJson, withPath } from '../base/json.ts';
 import { describeRef, type KubeObject, keyOf, type ObjectRef, refOf } from '../base/object.ts';
-import { objectsIn } from './documents.ts';
+import { isList, objectsIn } from './documents.ts';
 import { withoutDuplicateKeys } from './duplicate-keys.ts';
 import { normalize } from './normalize.ts';
 import { readPolicy } from './policy.ts';
@@ -26,8 +26,11 @@ function raise(fault: DavitError): never {
 function identityFault(written: JsonObject, role: Role): string | undefined {
   const missing = ['apiVersion', 'kind'].find((field) => !digString(written, field));
   if (missing) return `an object has no ${missing}`;
+  if (isList(written)) return `the items of a ${written.kind} must be a list of objects, each after a dash`;
   const namespace = dig(written, 'metadata', 'namespace') ?? '';
-  if (typeof namespace !== 'string') return `a ${written.kind} has a metadata.namespace that is not a string`;
+  if (typeof namespace !== 'string' || !/^[a-z0-9-]*$/.test(namespace)) {
+    return `a ${written.kind} has a metadata.namespace that is not a valid name: ${stringifyJson(namespace)}`;
+  }
   if (digString(written, 'metadata', 'name')) return undefined;
   if (!digString(written, 'metadata', 'generateName'))
     return `a ${written.kind} needs a metadata.name that is a string`;

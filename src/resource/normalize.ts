@@ -17,14 +17,41 @@ import { isCrd, isCustom, isKind, isWebhookConfiguration } from './resource.ts';
 // Present in manifests that were exported from a cluster, and refused or taken as a precondition by an apply.
 const SERVER_METADATA = ['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'managedFields', 'selfLink'];
 
+const STRING_MAPS = /^(labels|annotations|matchLabels|nodeSelector|parameters|volumeAttributes|options)$/;
+const QUANTITY_MAPS = /^(limits|requests|hard)$/;
+const STRING_LISTS = /^(args|command|apiGroups|apiVersions|resources|resourceNames|verbs|values|hosts|add|drop)$/;
+
+/** The value without the fields that are null. */
 export function withoutNulls<T extends Json>(value: T): T {
-  if (Array.isArray(value)) return value.filter((item) => item !== null).map(withoutNulls) as T;
+  if (Array.isArray(value)) return value.map(withoutNulls) as T;
   if (!isJsonObject(value)) return value;
   const copy: JsonObject = {};
   for (const [key, member] of Object.entries(value)) {
     if (member !== null && member !== undefined) setKey(copy, key, withoutNulls(member));
   }
   return copy as T;
+}
+
+/**
+ * A built-in kind as Go decodes it: a null field is unset, but a null entry of a map or list is the zero value.
+ * Dropping one of those could turn a selector into one that matches everything.
+ */
+function withZeroValues(value: Json, field: string): Json {
+  if (Array.isArray(value)) {
+    const holdsStrings = STRING_LISTS.test(field) || value.some((item) => typeof item === 'string');
+    return value.map((item) => (item === null ? (holdsStrings ? '' : {}) : withZeroValues(item, `${field}[]`)));
+  }
+  if (!isJsonObject(value)) return value;
+  const copy: JsonObject = {};
+  for (const [key, member] of Object.entries(value)) {
+    const zero =
+      member !== null ? undefined : STRING_MAPS.test(field) ? '' : QUANTITY_MAPS.test(field) ? '0' : undefined;
+    // An empty protocol is defaulted only after the apply has used it as a key.
+    const isUnset =
+      member === null || member === undefined || (member === '' && key === 'protocol' && field === 'ports[]');
+    if (zero !== undefined || !isUnset) setKey(copy, key, zero ?? withZeroValues(member as Json, key));
+  }
+  return copy;
 }
 
 function stringMapPaths(object: KubeObject): JsonPathSteps[] {
@@ -36,7 +63,7 @@ function stringMapPaths(object: KubeObject): JsonPathSteps[] {
   ]);
   if (isKind(object, 'ConfigMap')) paths.push(['data'], ['binaryData']);
   if (isKind(object, 'Secret')) paths.push(['data'], ['stringData']);
-  if (isKind(object, 'Service')) paths.push(['spec', 'selector']);
+  if (isKind(object, 'Service', 'ReplicationController')) paths.push(['spec', 'selector']);
   else if (podSpecPath(object)) paths.push(['spec', 'selector', 'matchLabels']);
   return paths;
 }
@@ -104,7 +131,9 @@ export function normalize(written: KubeObject, onFault: (fault: DavitError) => v
   let object = withStringMaps(written, onFault);
   // In a custom resource or a schema, null can be a value.
   object =
-    isCustom(object) || isCrd(object) ? { ...object, metadata: withoutNulls(object.metadata) } : withoutNulls(object);
+    isCustom(object) || isCrd(object)
+      ? { ...object, metadata: withoutNulls(object.metadata) }
+      : (withZeroValues(object, '') as KubeObject);
   for (const field of SERVER_METADATA) object = withPath(object, ['metadata', field], undefined);
   if (!isCustom(object)) object = withPath(object, ['status'], undefined);
   for (const path of placeholderPaths(object)) {

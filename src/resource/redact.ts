@@ -22,11 +22,26 @@ export function secretValuesOf(object: KubeObject): string[] {
   ];
 }
 
+function escaped(prefix: string, width: number): (character: string) => string {
+  return (character) => prefix + character.charCodeAt(0).toString(16).padStart(width, '0');
+}
+
 /** The forms in which a value lands in manifests, messages and logs. */
 function spellings(value: string): string[] {
   const text = value.trim();
-  const encoded = text.isWellFormed() ? [encodeURIComponent(text)] : [];
-  return [text, JSON.stringify(text).slice(1, -1), Buffer.from(value).toString('base64'), ...encoded];
+  const json = JSON.stringify(text).slice(1, -1);
+  const url = text.isWellFormed() ? encodeURIComponent(text) : text;
+  const goUrl = url.replace(/[!'()*]/g, (character) => escaped('%', 2)(character).toUpperCase());
+  const goJson = json.replace(/[<>&]/g, escaped('\\u', 4));
+  const base64 = Buffer.from(value).toString('base64');
+  return [
+    ...new Set([text, json, goJson, text.replaceAll("'", "''"), url, goUrl, goUrl.replaceAll('%20', '+'), base64]),
+  ];
+}
+
+/** A text of several lines may be indented or logged line by line. Of a Secret's, only the word-like lines tell. */
+function linesOf(value: string, telling: RegExp): string[] {
+  return value.includes('\n') ? value.split('\n').filter((line) => telling.test(line.trim())) : [];
 }
 
 export interface Secrets {
@@ -41,8 +56,14 @@ export interface Secrets {
 export function createRedactor(secrets: Secrets): Redact {
   const isSearched = (text: string): boolean => text.trim().length >= SHORTEST_SEARCHED;
   const stored = [...new Set(secrets.stored)].filter((value) => isSearched(value) && !secrets.public?.includes(value));
-  const decryptedLines = secrets.decrypted.flatMap((value) => (value.includes('\n') ? value.split('\n') : []));
-  const searched = [...stored, ...secrets.decrypted, ...decryptedLines].flatMap(spellings).filter(isSearched);
+  const lines = [
+    ...stored.flatMap((value) => linesOf(value, /^\S{16,}$/)),
+    ...secrets.decrypted.flatMap((value) => linesOf(value, /./)),
+  ];
+  const searched = [
+    ...[...stored, ...secrets.decrypted].flatMap(spellings),
+    ...lines.map((line) => line.trim()),
+  ].filter(isSearched);
   const alone = new Set(secrets.decrypted.flatMap(spellings).filter((text) => text !== ''));
   const longestFirst = [...new Set(searched)].sort((a, b) => b.length - a.length);
   const byStart = groupBy(longestFirst, (text) => text.slice(0, SHORTEST_SEARCHED));

@@ -1,10 +1,10 @@
+import { nearestKey } from '../../base/nearest-key.ts';
 import type { Value, ValueMap } from '../../base/value.ts';
 import type { ValueUsage } from '../../template/value-usage.ts';
 import { chartsIn, type PlacedChart, sectionOf } from '../tree.ts';
 import type { Chart } from '../types.ts';
 import { type ValuePlace, withoutMentioned } from './mentions.ts';
 import { isTable } from './merge.ts';
-import { nearestKey } from './nearest-key.ts';
 
 const MAX_WARNINGS = 20;
 const MAX_SUSPECTS = 500;

@@ -179,7 +179,42 @@ describe.concurrent('what a client-side apply accepts', () => {
   const ports = (...names) => web({ container: { ports: names.map((name) => ({ name, containerPort: 80 })) } });
   const podSpec = (live) => live.spec.template.spec;
 
+  const account = (...names) => ({
+    apiVersion: 'v1',
+    kind: 'ServiceAccount',
+    metadata: { name: 'a' },
+    secrets: names.map((name) => ({ name })),
+  });
+  const appended = [
+    { name: 'A', value: '1' },
+    { name: 'B', value: '$(A)' },
+    { name: 'A', value: '$(A):x' },
+  ];
+  const blankProtocol = (image) => web({ image, container: { ports: [{ containerPort: 80, protocol: '' }] } });
+
   const cases = [
+    [
+      'a variable is appended to',
+      web(),
+      web({ container: { env: appended } }),
+      (live) => containerOf(live).env,
+      appended,
+    ],
+    [
+      'a protocol is empty',
+      blankProtocol('app:1'),
+      blankProtocol('app:2'),
+      (live) => containerOf(live).ports.length,
+      1,
+    ],
+    ['any other list repeats an item', account('a', 'a'), account('a', 'a', 'b'), (live) => live.secrets.length, 3],
+    [
+      'an argument or a selector is null',
+      web(),
+      web({ container: { args: ['--prefix', null] }, pod: { nodeSelector: { disk: null } } }),
+      (live) => [containerOf(live).args, podSpec(live).nodeSelector],
+      [['--prefix', ''], { disk: '' }],
+    ],
     [
       'a default strategy becomes Recreate',
       web(),

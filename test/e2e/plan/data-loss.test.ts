@@ -147,6 +147,28 @@ describe.concurrent('data', () => {
     expect(await app.live(configMap('plain'))).toBeUndefined();
   });
 
+  test('scaling down needs consent if claims go with the pods', async (context) => {
+    const app = await release(context);
+    const spec = {
+      volumeClaimTemplates: [claim('data')],
+      persistentVolumeClaimRetentionPolicy: { whenScaled: 'Delete' },
+    };
+    await app.deploy([statefulSet('db', { spec: { ...spec, replicas: 2 } })], '--no-wait');
+    context
+      .expect(await app.refused([statefulSet('db', { spec: { ...spec, replicas: 1 } })]))
+      .toContain('--allow-data-loss');
+  });
+
+  test('a dropped CRD or Namespace stays for the objects that the release puts into it', async (context) => {
+    const { crd, widget } = customKind();
+    const namespace = uniqueName();
+    const app = await release(context);
+    await app.deploy([crd(), namespaceObject(namespace)]);
+    const plan = await app.plan([widget('w'), configMap('a', {}, { namespace })]);
+    context.expect([actionsOf(plan), plan.kept.length]).toEqual([['create ConfigMap a', 'create Widget w'], 2]);
+    await app.uninstall('--no-wait');
+  });
+
   test('a kept object is not recreated, and is found again by a rollback', async (context) => {
     const app = await release(context);
     const frozen = (data) => ({ ...kept(configMap('a', data)), immutable: true });

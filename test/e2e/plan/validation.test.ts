@@ -30,8 +30,13 @@ describe.concurrent('before the first write', () => {
       /labels\.build must be a string[\s\S]*templates\/1\.yaml/,
     ],
     ['two objects of one name', configMap('a', { a: '2' }), /templates\/0\.yaml and app\/templates\/1\.yaml/],
+    ['a List without dashes', { apiVersion: 'v1', kind: 'List', items: configMap('b') }, /must be a list of objects/],
     ['a bad policy', withPolicy(configMap('b'), { weight: 'heavy' }), /davit\.dev\/weight[\s\S]*templates\/1\.yaml/],
-    ['a misspelt policy', withPolicy(configMap('b'), { wieght: 1 }), /davit\.dev\/wieght/],
+    [
+      'a misspelt policy',
+      withPolicy(configMap('b'), { wieght: 1 }),
+      /davit\.dev\/wieght[\s\S]*did you mean davit\.dev\/weight/,
+    ],
     [
       'a dependency on nothing',
       withPolicy(configMap('b'), { 'deploy-dependency-db': 'state=ready,name=db' }),
