@@ -1,5 +1,4 @@
 import { once } from '../base/collections.ts';
-import { sameJson } from '../base/json.ts';
 import { describeRef, type KubeObject } from '../base/object.ts';
 import { contentOf, diffFields, type FieldChange, toPatch } from '../resource/field-diff.ts';
 import { maskSides, type Sides } from '../resource/mask.ts';
@@ -57,13 +56,12 @@ function changeOf(
 }
 
 function taskChange(task: Task, mask: Mask, redact: Work['redact']): Change {
-  const { resource, decision, live, planned, dataLoss, seen, spec } = task;
+  const { resource, decision, live, planned, dataLoss, spec } = task;
   const summary = { action: decision.action as Action, reason: redact(decision.reason), dataLoss };
   const [earlier] = spec.earlier;
-  // No dry run has given a replacement its defaults, so beside the live object it would seem to drop them all.
-  const isDrift = seen.state === 'immutable' && sameJson(earlier, resource.object);
-  const lacksDefaults = (decision.action === 'recreate' && !isDrift) || !planned.metadata.uid;
-  if (live && earlier && lacksDefaults)
+  // Where no dry run has given the object its defaults, beside the live one it would seem to drop them all.
+  const comparesManifests = resource.role === 'hook' || (live && !planned.metadata.uid);
+  if (earlier && comparesManifests)
     return changeOf(resource, summary, { before: earlier, after: resource.object }, mask);
   return changeOf(resource, summary, { before: live, after: planned }, mask, task);
 }

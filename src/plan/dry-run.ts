@@ -1,8 +1,10 @@
+import { randomHex } from '../base/hash.ts';
 import { sameJson, withPath } from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
 import { type Cluster, isKubeError, type KubeError } from '../kube/types.ts';
 import { withoutDuplicateKeys } from '../resource/duplicate-keys.ts';
 import { contentOf } from '../resource/field-diff.ts';
+import { runsOnce } from '../resource/resource.ts';
 import { mergeThreeWay } from '../resource/three-way.ts';
 import type { Observation } from './decide.ts';
 import { fallbackFor, immutableFields, isInvalid } from './refusals.ts';
@@ -97,10 +99,23 @@ export class DryRunner {
       const [before, after] = [live, result].map((object) => withoutDuplicateKeys(contentOf(object)).object);
       return { seen: { state: sameJson(before, after) ? 'same' : 'differs' }, spec, planned: result };
     }
-    const planned = isInjection ? live : merged;
     const fields = isInjection ? [] : immutableFields(result, live, merged);
-    if (fields.length === 0) return { seen: { state: 'differs' }, spec, planned, refusal: result };
-    return { ...(await this.replacement(given, { state: 'immutable', fields })), planned };
+    if (fields.length === 0)
+      return { seen: { state: 'differs' }, spec, planned: isInjection ? live : merged, refusal: result };
+    const replacement = await this.replacement(given, { state: 'immutable', fields });
+    return {
+      ...replacement,
+      planned: runsOnce(live) ? replacement.planned : await this.#withDefaults(replacement.planned),
+    };
+  }
+
+  /** The object as the server would create it, which it shows only under a name that is free. */
+  async #withDefaults(object: KubeObject): Promise<KubeObject> {
+    const { name } = object.metadata;
+    const created = await attempt(
+      this.#cluster.create(withPath(object, ['metadata', 'name'], `davit-${randomHex(6)}`), this.#options),
+    );
+    return isKubeError(created) ? object : withPath(created, ['metadata', 'name'], name);
   }
 
   /** The server validates before it finds the name taken. */

@@ -1,11 +1,11 @@
 import { groupBy } from '../base/collections.ts';
 import { digObjects, digString } from '../base/json.ts';
-import { describeRef, groupKindOf, groupOf, type KubeObject, keyOf, refOf } from '../base/object.ts';
+import { describeRef, groupKindOf, groupOf, type KubeObject, keyOf, type ObjectRef, refOf } from '../base/object.ts';
 import type { KubeError } from '../kube/types.ts';
 import { definedKind } from '../resource/crd.ts';
 import { podSpecOf } from '../resource/pod-spec.ts';
 import { referencesOf } from '../resource/references.ts';
-import { isCrd, isKind, isWebhookConfiguration, type Resource } from '../resource/resource.ts';
+import { isCrd, isCustom, isKind, isWebhookConfiguration, type Resource } from '../resource/resource.ts';
 import type { Observed } from './observe.ts';
 import { isAdmissionDenial, isInvalid, isMissingRight, isUnreachableWebhook } from './refusals.ts';
 import { STAGES, type Stage } from './stages.ts';
@@ -13,6 +13,8 @@ import { STAGES, type Stage } from './stages.ts';
 /** Something that the plan, or an earlier release, does to an object. */
 export interface Effect {
   object: KubeObject;
+  /** What it is now, if it changes. */
+  live?: KubeObject;
   stage: Stage;
   action: 'create' | 'change' | 'delete';
 }
@@ -41,7 +43,7 @@ function by(effects: readonly Effect[]): Explanation | undefined {
   return { because, needs: effects.map(({ object }) => keyOf(refOf(object))) };
 }
 
-function nodePortsOf(service: KubeObject): unknown[] {
+export function nodePortsOf(service: KubeObject): unknown[] {
   return digObjects(service, 'spec', 'ports')
     .map(({ nodePort }) => nodePort)
     .filter(Boolean);
@@ -104,12 +106,23 @@ export class Explainer {
   #invalid({ ref, object }: Resource, error: KubeError, stage: Stage): Explanation | undefined {
     if (isKind(ref, 'Service') && error.message.includes('already allocated')) {
       const ports = nodePortsOf(object);
+      const hasPort = (service: KubeObject | undefined): boolean =>
+        service !== undefined && nodePortsOf(service).some((port) => ports.includes(port));
       const holdsPort = (effect: Effect): boolean =>
-        effect.action === 'delete' && nodePortsOf(effect.object).some((port) => ports.includes(port));
+        effect.action === 'delete' ? hasPort(effect.object) : hasPort(effect.live) && !hasPort(effect.object);
       return by(this.#ofKind(stage, 'Service').filter(holdsPort));
     }
+    return by(this.#definitionsOf(ref, stage));
+  }
+
+  /** The CRD that the object will be checked against, if that is not the one in the cluster. */
+  comingDefinition({ ref }: Resource, stage: Stage): KubeObject | undefined {
+    return isCustom(ref) ? this.#definitionsOf(ref, stage).at(-1)?.object : undefined;
+  }
+
+  #definitionsOf(ref: ObjectRef, stage: Stage): Effect[] {
     const definitions = this.#ofKind(stage, 'CustomResourceDefinition').filter(({ action }) => action !== 'delete');
-    return by(definitions.filter((effect) => definedKind(effect.object).groupKind === groupKindOf(ref)));
+    return definitions.filter(({ object }) => definedKind(object).groupKind === groupKindOf(ref));
   }
 
   #webhook(resource: Resource, error: KubeError, stage: Stage): Explanation | undefined {

@@ -1,8 +1,12 @@
+import { groupBy } from '../base/collections.ts';
+import { describeRef } from '../base/object.ts';
 import type { Discovery } from '../kube/types.ts';
 import { describeOwner } from '../resource/ownership.ts';
 import type { Redact } from '../resource/redact.ts';
+import { isKind } from '../resource/resource.ts';
+import { schemaProblems } from '../resource/schema-check.ts';
 import { type Circumstances, decide, type Observation, recreationOf } from './decide.ts';
-import type { Explainer, Explanation } from './explain.ts';
+import { type Explainer, type Explanation, nodePortsOf } from './explain.ts';
 import { type Fault, faultOf } from './faults.ts';
 import { injectionConflicts, isWithdrawal } from './injection.ts';
 import type { Intent, PlanSettings } from './intent.ts';
@@ -78,6 +82,16 @@ function examine(observed: Observed, stage: Stage, court: Court): Finding {
     return { fault: faultOf(resource, 'ownership', `exists and ${describeOwner(live)}`, { hint }) };
   }
   if (resource.role === 'injection' && !refusal) return injectionFinding(observed, court);
+  const definition = court.explainer.comingDefinition(resource, stage);
+  const problems = definition ? schemaProblems(definition, resource.object) : [];
+  if (problems.length > 0) {
+    return {
+      fault: faultOf(resource, 'rejected', 'does not fit the schema of its CRD', {
+        details: problems,
+        hint: 'correct the chart or its values',
+      }),
+    };
+  }
   if (observed.isUnserved) return unservedKind(observed, stage, court);
   if (!refusal) return {};
 
@@ -164,11 +178,36 @@ export function judge(observations: readonly Observed[], court: Court): Judgemen
         faultOf(resource, 'immutable', `cannot be updated: ${reason}`, { hint: immutableHint(task) }),
       );
   }
+  judgement.faults.push(...sharedNodePorts(judgement.tasks));
   return judgement;
 }
 
-function immutableHint({ subject }: Task): string {
+/** Each dry run finds the port free, as none of them takes it. */
+function sharedNodePorts(tasks: readonly Task[]): Fault[] {
+  const services = tasks
+    .map(({ resource }) => resource)
+    .filter(({ ref, role }) => role === 'object' && isKind(ref, 'Service'));
+  const claims = [...new Set(services)].flatMap((resource) =>
+    [...new Set(nodePortsOf(resource.object))].map((port) => ({ port, resource })),
+  );
+  return [...groupBy(claims, ({ port }) => port)].flatMap(([port, [first, second]]) =>
+    first && second
+      ? [
+          faultOf(
+            second.resource,
+            'rejected',
+            `asks for node port ${port}, as does ${describeRef(first.resource.ref)}`,
+            { hint: 'give each its own' },
+          ),
+        ]
+      : [],
+  );
+}
+
+function immutableHint({ subject, resource }: Task): string {
   if (subject.keptLive || subject.policy.forbids.includes('delete'))
     return 'undo the change: its resource policy keeps it from being recreated';
+  if (isKind(resource.ref, 'PersistentVolumeClaim', 'PersistentVolume'))
+    return 'undo the change: recreating it, with --recreate-immutable --allow-data-loss, would delete its data';
   return 'undo the change, or have the object deleted and created anew with --recreate-immutable or the annotation davit.dev/delete-policy: before-creation-if-immutable';
 }

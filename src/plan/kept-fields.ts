@@ -7,6 +7,7 @@ import { appliedFields, entriesOf, holdsPath } from '../resource/managed-fields.
 import { FIELD_MANAGER } from '../resource/ownership.ts';
 import { isKind, type Resource } from '../resource/resource.ts';
 import type { Intent } from './intent.ts';
+import type { WriteSpec } from './write-spec.ts';
 
 const REPLICAS = ['spec', 'replicas'];
 
@@ -21,17 +22,25 @@ function liveValueAt(live: KubeObject, wanted: KubeObject, path: JsonPathSteps):
 }
 
 /** The chart's object with the live values of the fields that are left to others. */
-export function withKeptFields({ object, policy }: Resource, live: KubeObject, keepsReplicas: boolean): KubeObject {
-  const paths = [
-    ...policy.ignorePaths.flatMap((path) => matchPaths(path, object)),
-    ...(keepsReplicas ? [REPLICAS] : []),
-  ];
+export function withKeptFields({ resource, earlier, keepsReplicas }: WriteSpec, live: KubeObject): KubeObject {
+  const { object, policy } = resource;
+  // A field that is new to the chart, or whose container is, has yet to be created.
+  const isCreated = (path: JsonPathSteps): boolean =>
+    liveValueAt(live, object, path) !== undefined ||
+    (liveValueAt(live, object, path.slice(0, path.findLastIndex((step) => typeof step === 'number') + 1)) !==
+      undefined &&
+      earlier.some((before) => liveValueAt(before, object, path) !== undefined));
+  const ignored = policy.ignorePaths.flatMap((path) => matchPaths(path, object)).filter(isCreated);
   // From the end, so that removing a list item does not shift the paths still to come.
-  return paths.reduceRight((result, path) => withPath(result, path, liveValueAt(live, object, path)), object);
+  return [...ignored, ...(keepsReplicas ? [REPLICAS] : [])].reduceRight(
+    (result, path) => withPath(result, path, liveValueAt(live, object, path)),
+    object,
+  );
 }
 
-export function objectToCreate({ object, policy }: Resource): KubeObject {
-  return policy.replicasOnCreation === undefined ? object : withPath(object, REPLICAS, policy.replicasOnCreation);
+export function objectToCreate({ resource: { object, policy }, keepsReplicas, liveReplicas }: WriteSpec): KubeObject {
+  const replicas = policy.replicasOnCreation ?? (keepsReplicas ? liveReplicas : undefined);
+  return replicas === undefined ? object : withPath(object, REPLICAS, replicas);
 }
 
 function scales(autoscaler: KubeObject, { ref }: Resource): boolean {

@@ -60,6 +60,7 @@ function effectsOf(
     .map(
       ({ resource, live }): Effect => ({
         object: resource.object,
+        live,
         stage: stagesOf(resource, operation)[0] ?? 'main',
         action: live ? 'change' : 'create',
       }),

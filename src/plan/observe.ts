@@ -1,5 +1,5 @@
 import { groupBy } from '../base/collections.ts';
-import { sameJson } from '../base/json.ts';
+import { digNumber, sameJson } from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
 import type { Cluster, Discovery } from '../kube/types.ts';
 import { statusOf } from '../readiness/status.ts';
@@ -139,7 +139,11 @@ export class Observer {
     if (this.#isAlwaysRecreated(resource, live)) return this.#dryRuns.replacement(given, { state: 'differs' });
 
     const result = await this.#dryRuns.update(
-      { ...given, keepsReplicas: await this.#keepsReplicas(resource, live, earlier) },
+      {
+        ...given,
+        keepsReplicas: await this.#keepsReplicas(resource, live, earlier),
+        liveReplicas: digNumber(live, 'spec', 'replicas'),
+      },
       live,
     );
     const isFailedRun = this.#intent.lastFailed && runsOnce(live) && statusOf(live).state === 'failed';

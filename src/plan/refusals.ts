@@ -74,7 +74,9 @@ export function immutableFields(error: KubeError, live: KubeObject, merged: Kube
 export function describeRefusal(error: KubeError, { object, policy }: Resource, redact: Redact): string[] {
   const hidesValues = isKind(object, 'Secret') || policy.sensitive || policy.sensitivePaths.length > 0;
   const hasCauses = error.status === 422 && error.causes.some(({ field }) => field);
-  const lines = hasCauses ? error.causes.map(({ field, message }) => `${field}: ${message}`) : [error.message];
+  const lines = hasCauses
+    ? error.causes.map(({ field = '[]', message = '' }) => (field === '[]' ? message : `${field}: ${message}`))
+    : [error.message];
   const shortValues = Object.values(dig(object, 'data') ?? {}).map(String);
   return lines.map((line) => {
     let text = redact(line);

@@ -19,6 +19,8 @@ export interface WriteSpec {
    */
   method: 'apply' | 'merge' | 'direct';
   keepsReplicas: boolean;
+  /** The count when it was planned, which a replacement starts with if the replicas are kept. */
+  liveReplicas?: number;
   /** A create prunes nulls that the schema does not allow, but an apply may be refused for them. */
   dropsNulls: boolean;
 }
@@ -36,7 +38,7 @@ export function dependsOnLive({ resource, method, keepsReplicas }: WriteSpec): b
 export function objectToSend(spec: WriteSpec, live: KubeObject | undefined): KubeObject {
   const { resource, release } = spec;
   if (resource.role === 'injection' && release) return injectionFor(resource, release, live);
-  const chosen = live ? withKeptFields(resource, live, spec.keepsReplicas) : objectToCreate(resource);
+  const chosen = live ? withKeptFields(spec, live) : objectToCreate(spec);
   const object = spec.dropsNulls ? withoutNulls(chosen) : chosen;
   // All releases write under one manager's name, so an unmarked apply would strip another release's marks.
   const otherOwner = live && !(release && isOwnedBy(live, release)) ? ownerOf(live) : undefined;

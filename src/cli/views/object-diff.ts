@@ -1,8 +1,7 @@
 import { type Json, type JsonObject, type KubeObject, writeJsonAsYaml } from '../../index.ts';
+import { editsBetween } from './line-diff.ts';
 
 const CONTEXT_LINES = 3;
-/** Beyond this many edits, finding the shortest diff takes seconds, and nobody reads it line by line. */
-const MOST_EDITS = 2000;
 
 function linesOf(value: Json): string[] {
   return writeJsonAsYaml(value).split('\n').slice(0, -1);
@@ -16,40 +15,41 @@ function withoutSchemas(object: KubeObject): Json {
   return { ...object, spec: { ...spec, versions } };
 }
 
-/** The keys that enclose a line, such as `spec.template.spec`. */
-function enclosingKeys(lines: readonly string[], index: number): string {
-  const depthOf = (line: string): number => line.search(/[^ -]/);
-  const keys: string[] = [];
-  let depth = depthOf(lines[index] ?? '');
-  for (let at = index - 1; at >= 0 && depth > 0; at--) {
-    const line = lines[at] ?? '';
-    if (depthOf(line) < 0 || depthOf(line) >= depth) continue;
-    depth = depthOf(line);
-    keys.unshift(line.slice(depth).replace(/:( .*)?$/, ''));
+/** Follows the keys that enclose a line of YAML, such as `spec.template.spec`. */
+class Outline {
+  readonly #open: { depth: number; key: string }[] = [];
+
+  /** Gives the keys around the line. */
+  enter(line: string): () => string {
+    const depth = line.search(/[^ -]/);
+    while (depth >= 0 && (this.#open.at(-1)?.depth ?? -1) >= depth) this.#open.pop();
+    const count = this.#open.length;
+    if (depth >= 0) this.#open.push({ depth, key: line.slice(depth).replace(/:( .*)?$/, '') });
+    return () =>
+      this.#open
+        .slice(0, count)
+        .map(({ key }) => key)
+        .join('.');
   }
-  return keys.join('.');
 }
 
 /** A unified diff of the objects' YAML. Each line begins with `+`, `-`, a space or `@`. */
 export function diffLines(before: KubeObject | undefined, after: KubeObject | undefined): string[] {
-  const marked = (sign: string, lines: readonly string[]): string[] => lines.map((line) => `${sign} ${line}`);
-  if (!before || !after) {
-    const whole = before ?? after;
-    return whole ? marked(before ? '-' : '+', linesOf(withoutSchemas(whole))) : [];
-  }
-  const [old, current] = [linesOf(before), linesOf(after)];
-  const { structuredPatch } = require('diff') as typeof import('diff');
-  const options = { context: CONTEXT_LINES, maxEditLength: MOST_EDITS };
-  const patch = structuredPatch('', '', `${old.join('\n')}\n`, `${current.join('\n')}\n`, '', '', options);
-  if (!patch) return [...marked('-', old), ...marked('+', current)];
-  return patch.hunks.flatMap(({ oldStart, newStart, lines }) => {
-    const first = lines.findIndex((line) => !line.startsWith(' '));
-    const place = lines[first]?.startsWith('-')
-      ? enclosingKeys(old, oldStart - 1 + first)
-      : enclosingKeys(current, newStart - 1 + first);
-    return [
-      ...(oldStart > 1 ? [`@ ${place || '...'}`] : []),
-      ...lines.map((line) => `${line.charAt(0)} ${line.slice(1)}`),
-    ];
+  const linesOfSide = (object: KubeObject | undefined): string[] =>
+    object ? linesOf(before && after ? object : withoutSchemas(object)) : [];
+  const edits = editsBetween(linesOfSide(before), linesOfSide(after));
+  const outline = new Outline();
+  const lines: string[] = [];
+  let shownUntil = 0;
+  let lastChange = Number.NEGATIVE_INFINITY;
+  edits.forEach(([sign, line], index) => {
+    const place = outline.enter(line);
+    if (sign !== ' ') lastChange = index;
+    if (index - lastChange > CONTEXT_LINES) return;
+    const start = Math.max(shownUntil, index - CONTEXT_LINES);
+    if (start > shownUntil) lines.push(`@ ${place() || '...'}`);
+    for (const edit of edits.slice(start, index + 1)) lines.push(edit.join(' '));
+    shownUntil = index + 1;
   });
+  return lines;
 }

@@ -1,7 +1,16 @@
 import { type Change, describeRef, type Plan } from '../../index.ts';
 import { plain } from '../terminal.ts';
 import { diffLines } from './object-diff.ts';
-import { describeDrift, headline, losses, notableReason, plural, remarks, summary } from './plan-words.ts';
+import {
+  changedHooks,
+  describeDrift,
+  headline,
+  losses,
+  notableReason,
+  plural,
+  remarks,
+  summary,
+} from './plan-words.ts';
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 export const COMMENT_ROOM = 60_000;
@@ -23,6 +32,15 @@ function fenced(lines: readonly string[]): string {
   return `${fence}diff\n${text}\n${fence}`;
 }
 
+function cutTo(lines: readonly string[], room: number): readonly string[] {
+  let used = 0;
+  const end = lines.findIndex((line) => {
+    used += line.length + 1;
+    return used > room;
+  });
+  return end < 0 ? lines : [...lines.slice(0, end), `@ ${plural(lines.length - end, 'more line')} not shown`];
+}
+
 function bullets(items: readonly string[], prefix = ''): string {
   const more = items.length > MOST_LISTED ? [`and ${items.length - MOST_LISTED} more`] : [];
   return [...items.slice(0, MOST_LISTED), ...more].map((item) => `${prefix}- ${escapeMarkdown(item)}`).join('\n');
@@ -30,7 +48,7 @@ function bullets(items: readonly string[], prefix = ''): string {
 
 function titleOf(change: Change): string {
   const reason = notableReason(change);
-  return `<b>${change.action}</b> ${escapeMarkdown(`${describeRef(change)}${reason ? `: ${reason}` : ''}`)}`;
+  return `<b>${'event' in change ? `${change.event} hook` : change.action}</b> ${escapeMarkdown(`${describeRef(change)}${reason ? `: ${reason}` : ''}`)}`;
 }
 
 /** Each change with its diff, or with its title alone where room is short, or only counted. */
@@ -44,7 +62,7 @@ function changeSections(changes: readonly Change[], room: number): string[] {
       spare > 0
         ? [
             bullets(change.drift.map((drift) => `drift: ${describeDrift(drift)}`)),
-            fenced(diffLines(change.before, change.after)),
+            fenced(cutTo(diffLines(change.before, change.after), spare / 2)),
           ]
         : [];
     const full = `<details><summary>${titleOf(change)}</summary>\n\n${body.filter(Boolean).join('\n\n')}\n\n</details>`;
@@ -69,6 +87,9 @@ export function planMarkdown(plan: Plan, room: number = COMMENT_ROOM): string {
   ];
   const hooks = plan.hooks.map((hook) => `${hook.event} hook: ${describeRef(hook)}`);
   const closing = [bullets(hooks), bullets([...remarks(plan), ...plan.warnings])];
-  const sections = changeSections(plan.changes, room - [...opening, ...closing].join('\n\n').length);
+  const sections = changeSections(
+    [...plan.changes, ...changedHooks(plan)],
+    room - [...opening, ...closing].join('\n\n').length,
+  );
   return [...opening, ...sections, ...closing].filter(Boolean).join('\n\n');
 }

@@ -2,7 +2,7 @@ import type { ChalkInstance } from 'chalk';
 import { type Change, type ChangeAction, describeRef, type Plan } from '../../index.ts';
 import { plain } from '../terminal.ts';
 import { diffLines } from './object-diff.ts';
-import { describeDrift, headline, losses, notableReason, remarks, summary } from './plan-words.ts';
+import { changedHooks, describeDrift, headline, losses, notableReason, remarks, summary } from './plan-words.ts';
 
 const STYLES: Readonly<Record<ChangeAction, [sign: string, color: 'green' | 'yellow' | 'magenta' | 'red']>> = {
   create: ['+', 'green'],
@@ -17,13 +17,17 @@ export function colorDiff(lines: readonly string[], colors: ChalkInstance): stri
   return lines.map((line) => (paint[line.charAt(0)] ?? colors.dim)(plain(line)));
 }
 
+function indentedDiff({ before, after }: Change, colors: ChalkInstance): string[] {
+  return colorDiff(diffLines(before, after), colors).map((line) => `    ${line}`);
+}
+
 function changeLines(change: Change, colors: ChalkInstance): string[] {
   const [sign, color] = STYLES[change.action];
   const reason = notableReason(change);
   return [
     `${colors[color].bold(`${sign} ${change.action} ${plain(describeRef(change))}`)}${reason ? `: ${plain(reason)}` : ''}`,
     ...change.drift.map((drift) => colors.yellow(`  drift: ${plain(describeDrift(drift))}`)),
-    ...colorDiff(diffLines(change.before, change.after), colors).map((line) => `    ${line}`),
+    ...indentedDiff(change, colors),
     '',
   ];
 }
@@ -39,7 +43,11 @@ function closingLines(plan: Plan, colors: ChalkInstance): string[] {
 
 /** The whole plan, with its diffs. */
 export function planText(plan: Plan, colors: ChalkInstance): string {
-  const hooks = plan.hooks.map((hook) => `${colors.blue(`> ${hook.event} hook`)} ${plain(describeRef(hook))}`);
+  const changed = new Set<Change>(changedHooks(plan));
+  const hooks = plan.hooks.flatMap((hook) => [
+    `${colors.blue(`> ${hook.event} hook`)} ${plain(describeRef(hook))}`,
+    ...(changed.has(hook) ? indentedDiff(hook, colors) : []),
+  ]);
   return [
     colors.bold(plain(headline(plan))),
     '',

@@ -5,6 +5,7 @@ import {
   describeRef,
   type Json,
   type Plan,
+  type PlannedHook,
   stringifyJson,
 } from '../../index.ts';
 
@@ -58,6 +59,13 @@ export function describeDrift({ field, managers, live, planned }: Drift): string
 export function notableReason({ reason }: Change): string | undefined {
   const obvious = ['not in the cluster', 'differs from the chart', 'the release is uninstalled'];
   return obvious.includes(reason) ? undefined : reason.replace('not in the cluster; ', '');
+}
+
+/** The hooks that are new or differ from their last run. One that runs twice is given once. */
+export function changedHooks({ hooks }: Plan): PlannedHook[] {
+  const identity = (hook: PlannedHook): string => `${describeRef(hook)} ${hook.source}`;
+  const firsts = new Map(hooks.toReversed().map((hook) => [identity(hook), hook]));
+  return hooks.filter((hook) => firsts.get(identity(hook)) === hook && hook.patch?.length !== 0);
 }
 
 /** What the plan leaves as it is, though one might not expect so. */

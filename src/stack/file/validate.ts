@@ -1,7 +1,7 @@
 import { type BaseIssue, safeParse } from 'valibot';
 import { formatPosition } from '../../base/errors.ts';
 import { dig, type JsonPathSteps } from '../../base/json.ts';
-import { nearestKey } from '../../chart/values/nearest-key.ts';
+import { nearestKey } from '../../base/nearest-key.ts';
 import type { StackDocument } from './document.ts';
 import { type StackData, stackSchema } from './schema.ts';
 

@@ -35,6 +35,15 @@ test('a diff shows the changed lines under the keys that enclose them', () => {
   );
 });
 
+test('a long text with many scattered changes shows only those', () => {
+  const text = (mark) =>
+    Array.from({ length: 40_000 }, (_, index) => `line ${index}${index % 30 ? '' : mark}\n`).join('');
+  const lines = planText(planWith([update('a', { a: text('a') }, { a: text('b') })]), new Chalk({ level: 0 })).split(
+    '\n',
+  );
+  expect(lines.filter((line) => /^ +[-+]/.test(line))).toHaveLength(2 * 1334);
+});
+
 test('foreign text stays text in the terminal, in Markdown and in Mermaid', () => {
   const plan = planWith([update(HOSTILE, {}, { a: 'x\n````\n</details>' })], [{ id: 1, label: HOSTILE, after: [] }]);
   expect(planText(plan, new Chalk({ level: 0 }))).not.toContain('\u001b');
@@ -49,5 +58,5 @@ test.each([30, 3000])('the Markdown for %d large changes fits a comment, and say
     planWith(Array.from({ length: count }, (_, index) => update(`c${index}`, {}, { a: 'line\n'.repeat(400) }))),
   );
   expect(markdown.length).toBeLessThan(65_536);
-  expect(markdown).toMatch(/diffs of \d+ changes are not shown/);
+  expect(markdown).toMatch(/(diffs of \d+ changes are|more lines) not shown/);
 });

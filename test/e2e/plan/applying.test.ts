@@ -122,6 +122,12 @@ describe.concurrent('drift', () => {
     context.expect((await app.plan(chart('1'))).hasChanges).toBe(false);
     await app.deploy(chart('2'));
     context.expect(containerOf(await app.live(web()))).toMatchObject({ image: 'app:theirs', args: ['2'] });
+    const [withSidecar] = chart('2');
+    withSidecar.spec.template.spec.containers.unshift({ name: 'sidecar', image: 'sidecar:1' });
+    await app.deploy([withSidecar]);
+    context
+      .expect((await app.live(web())).spec.template.spec.containers.map(({ image }) => image))
+      .toEqual(['sidecar:1', 'app:theirs']);
   });
 });
 

@@ -182,6 +182,18 @@ describe.concurrent('hooks', () => {
     context.expect(await app.live(configMap('a'))).toBeDefined();
   });
 
+  test('show in the plan with what has changed in them', async (context) => {
+    const app = await release(context);
+    const chart = (image) => [hook(job('migrate', { image }), 'pre-upgrade'), hook(configMap('same'), 'pre-upgrade')];
+    await app.deploy(chart('app:1'));
+    for (const format of ['text', 'markdown']) {
+      const { stdout } = await app.tryPlan(chart('app:2'), '-o', format);
+      context
+        .expect(stdout.match(/^ *[-+] {2}.*/gm).map((line) => line.replace(/\s/g, '')))
+        .toEqual(['--image:app:1', '+-image:app:2']);
+    }
+  });
+
   test('may share a name with an ordinary object', async (context) => {
     const app = await release(context);
     const chart = [

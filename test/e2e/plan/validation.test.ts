@@ -1,5 +1,6 @@
 import { describe, test } from 'vitest';
 import {
+  autoscaler,
   claim,
   configMap,
   customKind,
@@ -48,6 +49,28 @@ describe.concurrent('before the first write', () => {
       .expect(await app.tryPlan([configMap('a'), object]))
       .toMatchObject({ code: 1, stderr: context.expect.stringMatching(message) });
     context.expect(await app.refused([configMap('a'), object])).toMatch(message);
+  });
+
+  test('faults that only the objects together have are found', async (context) => {
+    const { crd, widget } = customKind();
+    const app = await release(context);
+    const onPort = (name) => service(name, { type: 'NodePort', ports: [{ port: 80, nodePort: 32767 }] });
+    const error = await app.refused([crd(), widget('w', { sise: 's', size: 1 }), onPort('a'), onPort('b')]);
+    for (const text of ['spec.sise: field not declared', 'spec.size: must be of type string', 'node port 32767'])
+      context.expect(error).toContain(text);
+  });
+
+  test('the plan of a recreation shows what is lost with the old object, and keeps scaled replicas', async (context) => {
+    const app = await release(context);
+    await app.deploy([deployment('web'), autoscaler('web')], '--no-wait');
+    await app.edit(deployment('web'), { metadata: { labels: { theirs: 'x' } }, spec: { replicas: 3 } });
+    const next = [{ ...relabelled, spec: { ...relabelled.spec, replicas: 1 } }, autoscaler('web')];
+    const [{ patch }] = (await app.plan(next, '--recreate-immutable')).changes;
+    context
+      .expect(patch.map(({ path }) => path).sort())
+      .toEqual(['/metadata/labels/theirs', '/spec/selector/matchLabels/tier', '/spec/template/metadata/labels/tier']);
+    await app.deploy(next, '--recreate-immutable', '--no-wait');
+    context.expect((await app.live(relabelled)).spec.replicas).toBe(3);
   });
 
   test('a cycle is printed', async (context) => {
