@@ -31,7 +31,7 @@ export function chooseValues(
   earlierRecord: ReleaseRecord | undefined,
   options: ReuseOptions,
 ): ChosenValues {
-  if (!earlierRecord) return { ...supplied, chart, warnings: [] };
+  if (!earlierRecord || chart.documents) return { ...supplied, chart, warnings: [] };
   const earlier = valuesFromRecord(earlierRecord);
   const isReused =
     !options.resetValues && (options.reuseValues || options.resetThenReuseValues || supplied.values.size === 0);

@@ -24,11 +24,16 @@ export interface RenderedTemplates extends TemplateOutput {
 
 /** Renders a chart to the documents of a release, as Helm does. */
 export async function renderChart(loaded: Chart, input: RenderInput): Promise<RenderedChart> {
+  if (loaded.documents && input.values.size > 0) {
+    throw new DavitError('values', 'plain manifests are not templated, so they take no values', {
+      hint: 'drop the values, or change the objects with --patch',
+    });
+  }
   const { chart, files, trace, warnings } = await renderTemplates(loaded, input);
   const texts = new Map([...files].filter(([source]) => !NOTES.test(source)));
   let documents: RenderedDocument[];
   try {
-    documents = readDocuments(texts, trace);
+    documents = loaded.documents?.slice() ?? readDocuments(texts, trace);
   } catch (error) {
     input.onInvalidOutput?.([...texts].reverse().flatMap(([source, text]) => (text.trim() ? [{ source, text }] : [])));
     throw error;

@@ -51,6 +51,8 @@ export interface Chart {
   /** Every file as it was read, those of subcharts too. */
   raw: readonly ChartFile[];
   subcharts: readonly Chart[];
+  /** Only for plain manifests: what stands in the place of the templates' output. */
+  documents?: readonly RenderedDocument[];
   /** The folder that it was loaded from. Absent for an archive and for a subchart. */
   folder?: string;
   /** What loading noticed, such as a link that leaves the folder. */

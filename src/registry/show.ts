@@ -1,3 +1,4 @@
+import { DavitError } from '../base/errors.ts';
 import { metadataAsJson } from '../chart/authoring/metadata.ts';
 import { crdsOf } from '../chart/render.ts';
 import { writeJsonAsYaml } from '../yaml/write.ts';
@@ -17,6 +18,11 @@ export interface ChartDescription {
 
 export async function showChart(reference: string, options: ChartSourceOptions = {}): Promise<ChartDescription> {
   const chart = await resolveChart(reference, options);
+  if (chart.documents) {
+    throw new DavitError('chart', `${reference} is not a chart: it has no Chart.yaml`, {
+      hint: 'to see plain manifests, use davit render',
+    });
+  }
   return {
     definition: writeJsonAsYaml(metadataAsJson(chart.metadata)),
     values: chart.raw.find(({ name }) => name === 'values.yaml')?.data.toString(),
