@@ -1,3 +1,4 @@
+import { abortable } from '../base/abort.ts';
 import { DavitError } from '../base/errors.ts';
 import { printDocuments, showOnly } from '../chart/output/print.ts';
 import { writeDocuments } from '../chart/output/write-files.ts';
@@ -12,7 +13,7 @@ import { checkReleaseName } from '../release/record.ts';
 import { createRedactor, redactError } from '../resource/redact.ts';
 
 export interface RenderOptions extends ValuesInput, RenderingOptions, Pick<RenderInput, 'onInvalidOutput' | 'signal'> {
-  /** A folder, an archive, `repository/name`, a URL or `oci://`. */
+  /** A folder, an archive, `repository/name`, a URL or `oci://`; or plain manifests: a file, a folder or `-`. */
   chart: string;
   /** The version, credentials and so on of a chart that is fetched. */
   source?: ChartSourceOptions;
@@ -45,7 +46,7 @@ export interface RenderResult extends Omit<RenderedChart, 'chart'> {
 
 /** Renders a chart without a cluster, so every `lookup` is empty. */
 export function render(options: RenderOptions): Promise<RenderResult> {
-  return renderWith(options, resolveChart);
+  return abortable(options.signal, () => renderWith(options, resolveChart));
 }
 
 export async function renderWith(options: RenderOptions, loadChart: typeof resolveChart): Promise<RenderResult> {

@@ -1,3 +1,4 @@
+import { abortable } from '../base/abort.ts';
 import { pause } from '../base/deadline.ts';
 import { DavitError, isDavitError } from '../base/errors.ts';
 import { describeRef } from '../base/object.ts';
@@ -78,7 +79,7 @@ async function readGround({ cluster, store, release }: Session, signal: AbortSig
 
 /** Plans without waiting for other runs, and writes nothing. */
 export function preview<T>(session: Session, prepare: (ground: Ground) => Promise<T>): Promise<T> {
-  return requestWithin(session, 'planning', async (signal) => {
+  const planNow = async (signal: AbortSignal): Promise<T> => {
     const ground = await readGround(session, signal);
     const busy = unfinishedRevision(ground.history);
     if (busy)
@@ -86,7 +87,8 @@ export function preview<T>(session: Session, prepare: (ground: Ground) => Promis
         `revision ${busy.number} is ${busy.status}, so this plan may be out of date by the time that it runs`,
       );
     return prepare(ground);
-  });
+  };
+  return abortable(session.signal, () => requestWithin(session, 'planning', planNow));
 }
 
 export function checkConsent({ changes, hooks }: Plan, allowDataLoss: boolean | undefined): void {
@@ -140,10 +142,17 @@ async function planInTurn<T extends Prepared>(
  * The one path of every operation that writes: wait for the release, plan, and run. `run` gives false if another
  * run came between, and then all begins afresh.
  */
-export async function operate<T extends Prepared>(
-  session: Session,
-  steps: { prepare(ground: Ground): Promise<T>; check?(prepared: T): void; run(prepared: T): Promise<boolean> },
-): Promise<T> {
+export function operate<T extends Prepared>(session: Session, steps: OperationSteps<T>): Promise<T> {
+  return abortable(session.signal, () => planAndRun(session, steps));
+}
+
+interface OperationSteps<T> {
+  prepare(ground: Ground): Promise<T>;
+  check?(prepared: T): void;
+  run(prepared: T): Promise<boolean>;
+}
+
+async function planAndRun<T extends Prepared>(session: Session, steps: OperationSteps<T>): Promise<T> {
   const { emit, options, signal, timeoutMs } = session;
   let blockedSince: number | undefined;
   for (let isFirst = true; ; isFirst = false) {
