@@ -2,7 +2,7 @@ import { groupBy, uniqueBy } from '../base/collections.ts';
 import { joinManifests } from '../chart/manifest.ts';
 import type { RenderedHook } from '../chart/types.ts';
 import type { Work } from '../plan/make-plan.ts';
-import { stagesOf } from '../plan/stages.ts';
+import { unfinishedBy } from '../plan/unfinished.ts';
 import { storedHook, storedInjection } from '../release/contents.ts';
 import type { RecordExtras, ReleaseRecord, StoredChart } from '../release/record.ts';
 import { documentOf } from '../resource/documents.ts';
@@ -40,6 +40,7 @@ function recordedContents(
   const isListed = (resource: Resource): boolean => resource.role === 'object' && settings.selects(resource);
   const listed = draft.manifests.flatMap((document) => {
     const resources = byDocument.get(document) ?? [];
+    if (resources.length === 0 && document.object) return [];
     return resources.every(isListed) ? [document] : resources.filter(isListed).map(ownDocument);
   });
 
@@ -49,19 +50,9 @@ function recordedContents(
   const kept = uniqueBy([...former, ...carried], ({ key }) => key);
   const injections = [...[...inManifests].filter(settings.selects), ...kept].filter(({ role }) => role === 'injection');
 
-  // A hook that was filtered out and is new stays unrecorded, so that the next full deploy sees it and runs it.
-  const heldHooks = new Set(intent.held.map(({ document }) => document.text));
-  const wasPassedOver = (hook: RenderedHook): boolean =>
-    !heldHooks.has(hook.text) &&
-    (byDocument.get(hook) ?? []).some(
-      (resource) => !settings.selects(resource) && stagesOf(resource, draft.operation).length > 0,
-    );
   return {
     manifest: joinManifests([...listed, ...kept.filter(({ role }) => role === 'object').map(ownDocument)]),
-    hooks: [
-      ...draft.hooks.filter((hook) => !wasPassedOver(hook)).map(storedHook),
-      ...injections.map(ownDocument).map(storedInjection),
-    ],
+    hooks: [...draft.hooks.map(storedHook), ...injections.map(ownDocument).map(storedInjection)],
   };
 }
 
@@ -92,6 +83,6 @@ export function pendingRecord(
     config: draft.config && Object.keys(draft.config).length > 0 ? draft.config : undefined,
     ...recordedContents(draft, work),
     apply_method: 'ssa',
-    davit: { ...draft.extras, crds: draft.extras.crds ?? crds },
+    davit: { ...draft.extras, crds: draft.extras.crds ?? crds, unfinished: unfinishedBy(work.intent, work.settings) },
   };
 }

@@ -2,16 +2,20 @@ import { DavitError } from '../base/errors.ts';
 import { type KubeObject, keyOf } from '../base/object.ts';
 import { isKubeError } from '../kube/types.ts';
 import { describePlan } from '../plan/describe.ts';
+import { checkInjections } from '../plan/injection.ts';
 import type { Intent, PlanSettings } from '../plan/intent.ts';
 import { makePlan } from '../plan/make-plan.ts';
+import { checkOwnersStay } from '../plan/orphans.ts';
 import { scopeOf } from '../plan/scope.ts';
 import { type Filters, selectionOf } from '../plan/selection.ts';
-import { stagesOf } from '../plan/stages.ts';
+import { finishing, withOwedStages } from '../plan/unfinished.ts';
+import { withoutOutdatedVersions, withVersionsBeforeHooks } from '../plan/versions.ts';
+import { lastSuccess } from '../release/history.ts';
 import { objectsIn } from '../resource/documents.ts';
 import { resourcesFrom, withoutRepeats } from '../resource/from-documents.ts';
-import { referencesOf } from '../resource/references.ts';
 import { isKind, type Resource, type Role, type SourceDocument } from '../resource/resource.ts';
 import type { Draft } from './draft.ts';
+import { withLivingOwners } from './living-owners.ts';
 import type { RevisionOptions } from './options.ts';
 import type { RecoveryOptions } from './recover.ts';
 import { type Placement, readReleaseState, StoredReader } from './release-state.ts';
@@ -53,19 +57,6 @@ export function placementOf(
   return { namespace: release.namespace, isNamespaced: scopeOf(discovery, [...upcoming, ...definitions]) };
 }
 
-/** A hook that runs first needs the new version of what it uses, as the old one has another name. */
-function withVersionsBeforeHooks(resources: readonly Resource[], operation: Draft['operation']): Resource[] {
-  const early = resources.filter((resource) => stagesOf(resource, operation).includes('pre'));
-  const needed = new Set(early.flatMap(({ object, ref }) => referencesOf(object, ref.namespace).map(({ key }) => key)));
-  return resources.map((resource) => {
-    if (!resource.policy.versioned || !needed.has(resource.key)) return resource;
-    return {
-      ...resource,
-      policy: { ...resource.policy, deployOn: [`pre-${operation}`], weight: Number.MIN_SAFE_INTEGER },
-    };
-  });
-}
-
 function readWanted(draft: Draft, placement: Placement, warnings: string[]): Resource[] {
   const onWarning = (message: string): void => void warnings.push(message);
   // What was deployed once must be restorable, whatever davit would now say against it.
@@ -76,7 +67,10 @@ function readWanted(draft: Draft, placement: Placement, warnings: string[]): Res
   const templated = new Set(objects.map(({ key }) => key));
   // Subcharts often bring the same CRD. As in Helm, the first one counts.
   const crds = withoutRepeats(read(draft.crds, 'crd'), { onFault: () => {} }).filter(({ key }) => !templated.has(key));
-  return withVersionsBeforeHooks([...crds, ...objects, ...read(draft.hooks, 'hook')], draft.operation);
+  const hooks = read(draft.hooks, 'hook');
+  if (draft.operation === 'rollback') return withoutOutdatedVersions([...objects, ...hooks]);
+  checkInjections([...crds, ...hooks]);
+  return [...crds, ...objects, ...hooks];
 }
 
 /** Whether the release's namespace is yet to be made. */
@@ -129,15 +123,19 @@ function changesMembership(
 export async function planDraft(
   session: Session,
   ground: Ground,
-  draft: Draft,
+  given: Draft,
   options: DraftOptions,
   adjustments: Adjustments = {},
 ): Promise<PreparedDraft> {
   const { cluster, release, store } = session;
   const { history, discovery, signal, warnings } = ground;
-  const placement = placementOf(session, ground, [...draft.crds, ...draft.manifests, ...draft.hooks], options.upcoming);
+  const placement = placementOf(session, ground, [...given.crds, ...given.manifests, ...given.hooks], options.upcoming);
+  const draft = await withLivingOwners(session, ground, given, placement);
   const read = readWanted(draft, placement, warnings);
-  const wanted = adjustments.adjust ? read.map(adjustments.adjust) : read;
+  const base = draft.operation === 'upgrade' ? await lastSuccess(history)?.record() : undefined;
+  const unfinished = base?.davit?.unfinished;
+  const due = withVersionsBeforeHooks(unfinished ? withOwedStages(read, unfinished) : read, draft.operation);
+  const wanted = adjustments.adjust ? due.map(adjustments.adjust) : due;
   const [state, createsNamespace] = await Promise.all([
     readReleaseState(history, new StoredReader(placement, read)),
     lacksNamespace(session, ground),
@@ -171,7 +169,9 @@ export async function planDraft(
     recordAccess: store.accessFor('create', 'update'),
   };
 
-  const work = await makePlan(cluster, discovery, intent, settings, signal);
+  const whole = unfinished ? finishing(intent, settings, unfinished) : intent;
+  const work = await makePlan(cluster, discovery, whole, settings, signal);
+  checkOwnersStay(work);
   const { name, version, appVersion } = draft.metadata;
   const plan = describePlan(work, {
     release: { ...release, revision: (history[0]?.number ?? 0) + Number(work.hasChanges) },

@@ -38,6 +38,18 @@ export class StoredReader {
 
 type HistoricalIntent = Pick<Intent, 'held' | 'deployed' | 'lastFailed' | 'receipts' | 'secrets' | 'wasHook'>;
 
+/** Helm's rollback takes no injection back, so those of the revisions that it undid are still in the cluster. */
+async function strandedInjections(history: History, reader: StoredReader): Promise<Resource[]> {
+  const stranded: Resource[] = [];
+  for (const [index, revision] of history.entries()) {
+    const { davit, info } = await revision.record();
+    const undone = history[index + 1];
+    if (davit || !undone || !info.description?.startsWith('Rollback to')) break;
+    stranded.push(...(await reader.resourcesOf(undone)).filter(({ role }) => role === 'injection'));
+  }
+  return stranded;
+}
+
 /** The part of an intent that the release's history gives. */
 export async function readReleaseState(history: History, reader: StoredReader): Promise<HistoricalIntent> {
   const inEffect = revisionsInEffect(history);
@@ -45,6 +57,7 @@ export async function readReleaseState(history: History, reader: StoredReader): 
   const records = await Promise.all(inEffect.map((revision) => revision.record()));
   const held = await Promise.all(inEffect.map(reader.resourcesOf));
   const deployed = base ? await reader.resourcesOf(base) : [];
+  const stranded = base ? await strandedInjections(history.slice(history.indexOf(base)), reader) : [];
   const lastFailed = inEffect.length > 0 && history[0]?.status !== 'deployed';
   const hadHook = async (revision: Revision, key: string): Promise<boolean> => {
     try {
@@ -55,7 +68,7 @@ export async function readReleaseState(history: History, reader: StoredReader): 
     }
   };
   return {
-    held: [...new Set(held.flat())],
+    held: [...new Set([...held.flat(), ...stranded])],
     deployed: new Set(deployed.filter(({ role }) => role !== 'hook').map(({ key }) => key)),
     lastFailed,
     receipts: (lastFailed ? undefined : records[0]?.davit?.receipts) ?? {},

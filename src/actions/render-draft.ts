@@ -1,6 +1,6 @@
 import { once } from '../base/collections.ts';
 import { type JsonObject, sameJson, stringifyJson } from '../base/json.ts';
-import { describeRef, type KubeObject } from '../base/object.ts';
+import type { KubeObject } from '../base/object.ts';
 import { enabledCrds, renderChart } from '../chart/render.ts';
 import type { LoadedPatch } from '../chart/reshape/patch-file.ts';
 import { crdDocuments, reshape } from '../chart/reshape/reshape.ts';
@@ -9,15 +9,14 @@ import type { Chart, RenderedChart, RenderedHook, RenderingOptions } from '../ch
 import type { SuppliedValues } from '../chart/values/read.ts';
 import type { Discovery } from '../kube/types.ts';
 import { lookUp } from '../plan/lookup.ts';
-import { findOwner, reasonAgainstOwner, writtenWithOwner } from '../plan/owner.ts';
+import { findOwner, withOwner } from '../plan/owner.ts';
 import { contentsOf, storedChart } from '../release/contents.ts';
 import { lastSuccess, revisionsInEffect } from '../release/history.ts';
 import { mergeLabels } from '../release/labels.ts';
 import type { ReleaseRecord } from '../release/record.ts';
 import { valuesToRecord } from '../release/stored-values.ts';
 import { definedKind } from '../resource/crd.ts';
-import { mapObjects, objectsIn } from '../resource/documents.ts';
-import { resourcesFrom } from '../resource/from-documents.ts';
+import { objectsIn } from '../resource/documents.ts';
 import { createRedactor, redactError } from '../resource/redact.ts';
 import type { SourceDocument } from '../resource/resource.ts';
 import { chooseValues, type ReuseOptions } from './choose-values.ts';
@@ -53,7 +52,7 @@ function apiVersionsToCome(discovery: Discovery, objects: readonly JsonObject[])
   return [...new Set(entries)].filter((entry) => !served.has(entry));
 }
 
-async function withOwner(
+async function ownedBy(
   session: Session,
   ground: Ground,
   rendered: RenderedChart,
@@ -62,13 +61,7 @@ async function withOwner(
 ): Promise<RenderedChart> {
   const owner = await findOwner(session.cluster, ground.discovery, name, session.release.namespace, ground.signal);
   const placement = placementOf(session, ground, [...crds, ...rendered.manifests]);
-  const manifests = mapObjects(rendered.manifests, (object, { source }) => {
-    const [resource] = resourcesFrom([{ source, text: '', object }], { ...placement, role: 'object' });
-    if (resource?.role !== 'object') return object;
-    const reason = reasonAgainstOwner(resource, owner);
-    if (reason) ground.warnings.push(`${describeRef(resource.ref)} gets no owner reference: ${reason}`);
-    return reason ? object : writtenWithOwner(resource, owner);
-  });
+  const manifests = withOwner(rendered.manifests, owner, placement, (message) => ground.warnings.push(message));
   return { ...rendered, manifests };
 }
 
@@ -134,7 +127,7 @@ export async function renderDraft(
   const crds = rendered.crds.every(({ data }, index) => data === crdFiles[index]?.data)
     ? unpatchedCrds
     : crdDocuments(rendered.crds);
-  if (options.owner) rendered = await withOwner(session, ground, rendered, crds, options.owner);
+  if (options.owner) rendered = await ownedBy(session, ground, rendered, crds, options.owner);
   warnings.push(...chosen.warnings, ...rendered.warnings);
 
   const { config, integers } = valuesToRecord(chosen.values);

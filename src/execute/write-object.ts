@@ -68,10 +68,9 @@ async function send(cluster: Cluster, task: Task, exists: boolean, permit: Permi
     live = await cluster.patch(resource.ref, 'json', patch, options);
     if (spec.method === 'direct') return live;
   }
-  const force = !isInjection || task.seen.state !== 'unknown';
   const applied = await cluster.apply(live && dependsOnLive(spec) ? guarded(object, live) : object, {
     ...options,
-    force,
+    force: !isInjection,
   });
   return isInjection ? applied : dropClientSideClaims(cluster, spec, applied, permit);
 }

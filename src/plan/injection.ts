@@ -2,14 +2,17 @@ import { sha256 } from '../base/hash.ts';
 import { digString, isJsonObject, type Json, type JsonPathSteps, withPath } from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
 import { DAVIT_PREFIX } from '../resource/annotations.ts';
-import { contentOf, describeChange, describePath, diffFields } from '../resource/field-diff.ts';
-import { appliedFields, holdsPath, managersOf } from '../resource/managed-fields.ts';
+import { contentOf, describePath, diffFields } from '../resource/field-diff.ts';
+import { appliedFields, entriesOf, type FieldSet, holdsPath, managersOf } from '../resource/managed-fields.ts';
 import type { ReleaseId, Resource } from '../resource/resource.ts';
+import { errorFor, faultOf } from './faults.ts';
 
 /** What a release has put into an object, as the annotation on that object tells it. */
 export interface InjectionTrace {
   release: string;
+  /** The release's. */
   namespace: string;
+  /** Paths such as `spec.template.metadata.labels.team`. Values are not traced. */
   fields: string[];
 }
 
@@ -86,20 +89,51 @@ export function isWithdrawal({ role, object }: Resource): boolean {
   return role === 'injection' && object.metadata.annotations === undefined;
 }
 
-/** The fields that the injection would change though they are not the release's. */
+/** Helm would create and delete the target of a hook, and `crds/` is never taken back. */
+export function checkInjections(resources: readonly Resource[]): void {
+  const misplaced = resources.find(({ role }) => role === 'injection');
+  if (!misplaced) return;
+  const hint = 'make it an ordinary template; to inject early or late, use davit.dev/deploy-on';
+  throw errorFor([faultOf(misplaced, 'manifest', 'is an injection, so it cannot be a hook or in crds/', { hint })]);
+}
+
+/** The managers of the field or, for a default that has none, of the nearest thing around it that has. */
+function nearestManagers(target: KubeObject, path: JsonPathSteps): string[] {
+  const managers = managersOf(target, path);
+  return managers.length > 0 || path.length <= 1 ? managers : nearestManagers(target, path.slice(0, -1));
+}
+
+/** The fields that the injection would change though they are not the release's. `planned` is a forced dry run's. */
 export function injectionConflicts(target: KubeObject, planned: KubeObject, release: ReleaseId): string[] {
-  const [own, manager] = [appliedFields(target, injectionManager(release)), injectionManager(release)];
-  const before = contentOf(target);
-  const afterwards = appliedFields(planned, manager);
-  return diffFields(before, contentOf(planned)).flatMap((change) => {
-    // An item added to a list that the server treats as one value replaces the whole list.
-    const takesList = typeof change.path.at(-1) === 'number' && !holdsPath(own, target, change.path.slice(0, -1));
-    const isAtomic = takesList && holdsPath(afterwards, planned, [...change.path.slice(0, -1), -1]);
-    if (change.before === undefined && !isAtomic) return [];
-    const others = managersOf(target, change.path).filter((name) => name !== manager);
-    const isOurs = holdsPath(own, target, change.path) && (others.length === 0 || change.after === undefined);
-    return isOurs
-      ? []
-      : [`${describeChange(change, before)} is already set${others.length > 0 ? `, by ${others.join(', ')}` : ''}`];
+  const manager = injectionManager(release);
+  const claimed = appliedFields(planned, manager);
+  const content = contentOf(target);
+  const conflicts = diffFields(content, contentOf(planned)).flatMap(({ path, before }) => {
+    // The server treats some lists and maps as one value, so that adding to one replaces it.
+    const whole = wholeValueAround(claimed, target, path);
+    const field = whole ?? path;
+    if ((before === undefined && !whole) || !holdsPath(claimed, target, field)) return [];
+    const holders = managersOf(target, field);
+    // A manager that still holds the field afterwards holds only the place, as with an empty map.
+    const robbed = holders.filter((name) => name !== manager && !holdsAfterwards(planned, target, name, field));
+    const isOurs = holders.includes(manager) || nearestManagers(target, field).join() === manager;
+    if (isOurs && robbed.length === 0) return [];
+    const by = robbed.length > 0 ? `, by ${robbed.join(', ')}` : '';
+    return [`${describePath(field, content)} is already set${by}${whole ? ', and can only be replaced whole' : ''}`];
   });
+  return [...new Set(conflicts)];
+}
+
+function holdsAfterwards(planned: KubeObject, target: KubeObject, name: string, path: JsonPathSteps): boolean {
+  return entriesOf(planned).some((entry) => entry.manager === name && holdsPath(entry.fieldsV1, target, path));
+}
+
+/** The list or map above the path that the set holds as one value, if there is one. */
+function wholeValueAround(
+  set: FieldSet | undefined,
+  target: KubeObject,
+  path: JsonPathSteps,
+): JsonPathSteps | undefined {
+  // Only a value that is held whole includes a member that does not exist.
+  return path.map((_, length) => path.slice(0, length)).find((above) => holdsPath(set, target, [...above, '\0']));
 }

@@ -10,6 +10,8 @@ export interface Intent {
   operation: Operation;
   /** Undefined for objects that are applied without a release. */
   release: ReleaseId | undefined;
+  /** For objects that are applied without a release. Default: Helm's. */
+  fieldManager?: string;
   /** Objects, hooks, CRDs and injections, in Helm's order. */
   wanted: readonly Resource[];
   /** Those of the revisions in effect, newest first. */

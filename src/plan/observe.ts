@@ -101,6 +101,7 @@ export class Observer {
     const spec: WriteSpec = {
       resource,
       release: this.#intent.release,
+      fieldManager: this.#intent.fieldManager,
       earlier,
       method,
       keepsReplicas: false,
@@ -155,7 +156,8 @@ export class Observer {
 
   async #mayTouch(resource: Resource, live: KubeObject): Promise<boolean> {
     const { release } = this.#intent;
-    if (!release || isOwnedBy(live, release)) return true;
+    if (!release) return ownerOf(live) === undefined;
+    if (isOwnedBy(live, release)) return true;
     const isChecked =
       belongsToRelease(resource) || (resource.role === 'hook' && resource.policy.ownership === undefined);
     if (!isChecked) return true;
@@ -167,6 +169,7 @@ export class Observer {
 
   /** The release deployed this very object, which has lost its marks, as to a `kubectl replace`, or never had any. */
   #wasOurs({ key }: Resource, live: KubeObject): boolean {
+    if (this.#held.get(key)?.some(({ role }) => role === 'injection')) return false;
     const receipt = this.#intent.receipts[key];
     return this.#intent.deployed.has(key) && (receipt === undefined || receipt.uid === live.metadata.uid);
   }

@@ -1,17 +1,12 @@
 import { DavitError } from '../base/errors.ts';
 import { digObjects, type JsonObject, withPath } from '../base/json.ts';
-import { describeRef, type KubeObject, keyOf, refOf } from '../base/object.ts';
+import { describeRef, type KubeObject, keyOf, type ObjectRef, refOf } from '../base/object.ts';
 import type { Cluster, Discovery } from '../kube/types.ts';
-import type { Resource } from '../resource/resource.ts';
+import { mapObjects } from '../resource/documents.ts';
+import { type ReadOptions, resourcesFrom } from '../resource/from-documents.ts';
+import type { Resource, SourceDocument } from '../resource/resource.ts';
 
-/** Finds `KIND/NAME`, in the namespace if its kind is namespaced. */
-export async function findOwner(
-  cluster: Cluster,
-  discovery: Discovery,
-  owner: string,
-  namespace: string,
-  signal: AbortSignal,
-): Promise<KubeObject> {
+function refOfOwner(discovery: Discovery, owner: string, namespace: string): ObjectRef {
   const [type = '', name = '', ...excess] = owner.split('/');
   const resource = discovery.findByName(type);
   if (!name || excess.length > 0 || !resource) {
@@ -20,30 +15,43 @@ export async function findOwner(
       hint: 'write it like ConfigMap/parent',
     });
   }
-  const ref = {
-    apiVersion: resource.apiVersion,
-    kind: resource.kind,
-    name,
-    namespace: resource.namespaced ? namespace : undefined,
-  };
+  const { apiVersion, kind, namespaced } = resource;
+  return { apiVersion, kind, name, namespace: namespaced ? namespace : undefined };
+}
+
+/** Finds `KIND/NAME`, in the namespace if its kind is namespaced; or checks that an object is still the live one. */
+export async function findOwner(
+  cluster: Cluster,
+  discovery: Discovery,
+  owner: string | KubeObject,
+  namespace: string,
+  signal: AbortSignal,
+): Promise<KubeObject> {
+  const [ref, uid] =
+    typeof owner === 'string'
+      ? [refOfOwner(discovery, owner, namespace)]
+      : [{ namespace, ...refOf(owner) }, owner.metadata.uid];
   const found = await cluster.get(ref, { metadataOnly: true, signal });
-  if (found && !found.metadata.deletionTimestamp) return found;
-  throw new DavitError('usage', `the owner ${describeRef(ref)} ${found ? 'is being deleted' : 'does not exist'}`, {
-    hint: 'create it first',
-  });
+  const refuse = (problem: string): DavitError =>
+    new DavitError('usage', `the owner ${describeRef(ref)} ${problem}`, { hint: 'name an object that exists' });
+  if (!found) throw refuse('does not exist');
+  if (found.metadata.deletionTimestamp) throw refuse('is being deleted');
+  if (uid && uid !== found.metadata.uid) throw refuse('has been replaced');
+  return found;
 }
 
 /** Why the object must not get that owner, if it must not. */
-export function reasonAgainstOwner({ ref, policy }: Resource, owner: KubeObject): string | undefined {
+function reasonAgainstOwner({ ref, policy }: Resource, owner: KubeObject): string | undefined {
   const { namespace } = owner.metadata;
   // Kubernetes takes an owner in another namespace for absent, and collects the object.
   if (namespace !== undefined && ref.namespace !== namespace)
     return ref.namespace ? 'it is in another namespace' : 'it is cluster-scoped';
+  if (policy.ownership === 'anyone') return 'its ownership is anyone';
   return policy.forbids.includes('delete') ? 'its resource policy keeps it' : undefined;
 }
 
 /** The object as written, with a reference to the owner. */
-export function writtenWithOwner({ written, key }: Resource, owner: KubeObject): JsonObject {
+function writtenWithOwner({ written, key }: Resource, owner: KubeObject): JsonObject {
   const { apiVersion, kind, name } = refOf(owner);
   if (key === keyOf(refOf(owner))) return written;
   const others = digObjects(written, 'metadata', 'ownerReferences').filter(({ uid }) => uid !== owner.metadata.uid);
@@ -52,4 +60,20 @@ export function writtenWithOwner({ written, key }: Resource, owner: KubeObject):
     ['metadata', 'ownerReferences'],
     [...others, { apiVersion, kind, name, uid: owner.metadata.uid }],
   );
+}
+
+/** Gives the objects a reference to the owner, and warns of each that must have none. */
+export function withOwner<T extends SourceDocument>(
+  documents: readonly T[],
+  owner: KubeObject,
+  placement: Pick<ReadOptions, 'namespace' | 'isNamespaced'>,
+  onWarning: (message: string) => void,
+): T[] {
+  return mapObjects(documents, (object, { source }) => {
+    const [resource] = resourcesFrom([{ source, text: '', object }], { ...placement, role: 'object' });
+    if (resource?.role !== 'object') return object;
+    const reason = reasonAgainstOwner(resource, owner);
+    if (reason) onWarning(`${describeRef(resource.ref)} gets no owner reference: ${reason}`);
+    return reason ? object : writtenWithOwner(resource, owner);
+  });
 }

@@ -71,7 +71,11 @@ export function immutableFields(error: KubeError, live: KubeObject, merged: Kube
 }
 
 /** The server's reasons, one to a line, without secrets and without the whole object that it sometimes quotes. */
-export function describeRefusal(error: KubeError, { object, policy }: Resource, redact: Redact): string[] {
+export function describeRefusal(
+  error: KubeError,
+  { object, policy }: Pick<Resource, 'object' | 'policy'>,
+  redact: Redact,
+): string[] {
   const hidesValues = isKind(object, 'Secret') || policy.sensitive || policy.sensitivePaths.length > 0;
   const hasCauses = error.status === 422 && error.causes.some(({ field }) => field);
   const lines = hasCauses

@@ -4,12 +4,12 @@ import type { Cluster, Discovery } from '../kube/types.ts';
 import { definedKind } from '../resource/crd.ts';
 import { belongsToRelease, describeOwner, isOwnedBy } from '../resource/ownership.ts';
 import { asksToBeKept } from '../resource/policy.ts';
-import { referencesOf } from '../resource/references.ts';
 import { isCrd, isKind, type Resource } from '../resource/resource.ts';
 import type { Intent, PlanSettings } from './intent.ts';
 import { readLive } from './read-live.ts';
 import { isUnavailable, servedVersion } from './scope.ts';
 import { stagesOf } from './stages.ts';
+import { neededByOldPods, referencedKeys } from './versions.ts';
 
 /** An object that the release had, and that is to go. */
 export interface Removal {
@@ -80,15 +80,14 @@ export async function observeRemovals(
       resource.object.metadata.name &&
       (isUninstall || resource.role !== 'hook' || belongsToRelease(resource)),
   );
-  const untouched = intent.held.filter((resource) => resource.role === 'object' && !settings.selects(resource));
-  const stillUsed = new Set(
-    untouched.flatMap(({ object, ref }) => referencesOf(object, ref.namespace).map(({ key }) => key)),
+  const stillUsed = referencedKeys(
+    intent.held.filter((resource) => resource.role !== 'hook' && !settings.selects(resource)),
   );
+  const isNeeded = neededByOldPods(intent, settings);
   const mustWait = (resource: Resource): boolean =>
     !settings.selects(resource) ||
     stillUsed.has(resource.key) ||
-    // Old pods need their version of the configuration until the rollout is known to be over.
-    (resource.policy.versioned && !settings.wait && !isUninstall) ||
+    isNeeded(resource) ||
     (!servedVersion(discovery, resource.ref) && isUnavailable(discovery, resource.ref));
 
   const due = dropped.filter((resource) => !mustWait(resource));

@@ -11,6 +11,7 @@ import { objectToCreate, withKeptFields } from './kept-fields.ts';
 export interface WriteSpec {
   resource: Resource;
   release: ReleaseId | undefined;
+  fieldManager?: string;
   /** The object in each earlier manifest. */
   earlier: readonly KubeObject[];
   /**
@@ -25,8 +26,8 @@ export interface WriteSpec {
   dropsNulls: boolean;
 }
 
-export function managerOf({ resource, release }: WriteSpec): string {
-  return resource.role === 'injection' && release ? injectionManager(release) : FIELD_MANAGER;
+export function managerOf({ resource, release, fieldManager = FIELD_MANAGER }: WriteSpec): string {
+  return resource.role === 'injection' && release ? injectionManager(release) : fieldManager;
 }
 
 /** Whether what is sent depends on the live object, which must then be read anew at the moment of writing. */

@@ -59,6 +59,14 @@ export interface Receipt {
   state: string;
 }
 
+/** What a filtered run left for the next one. */
+export interface Unfinished {
+  /** By object key, the stages that were passed over. */
+  owed: Record<string, string[]>;
+  /** The run before had failed, so what was passed over may be unhealthy. */
+  afterFailure: boolean;
+}
+
 /** davit's additions. Helm drops them when it rewrites a record, so nothing essential is here. */
 export interface RecordExtras {
   /** By object key. */
@@ -69,6 +77,7 @@ export interface RecordExtras {
   secrets?: string[];
   /** The path and digits of each value that is an integer, not a float: JSON does not tell them apart. */
   integers?: [path: (string | number)[], digits: string][];
+  unfinished?: Unfinished;
 }
 
 /** One revision of a release, as Helm stores it. */

@@ -1,18 +1,39 @@
 import { DavitError, messageOf } from '../../base/errors.ts';
-import { dig, digString, type JsonObject, sameJson } from '../../base/json.ts';
+import { dig, digString, type Json, type JsonObject, sameJson, stringifyJson } from '../../base/json.ts';
+import { groupOf } from '../../base/object.ts';
 import type { JsonPatchOperation, LoadedPatch } from './patch-file.ts';
 
-const IDENTITY = [['kind'], ['metadata', 'name'], ['metadata', 'namespace']];
+/** Copies of copies double an object each time. The API server takes no more than 3 MiB. */
+const MAX_PATCHED_LENGTH = 8 * 1024 * 1024;
 
+function identityOf(object: JsonObject): Record<string, Json | undefined> {
+  return {
+    kind: dig(object, 'kind'),
+    'API group': groupOf(digString(object, 'apiVersion') ?? ''),
+    name: dig(object, 'metadata', 'name'),
+    namespace: dig(object, 'metadata', 'namespace'),
+  };
+}
+
+function valueAt(object: JsonObject, pointer: string): Json | undefined {
+  const steps = pointer.split('/').slice(1);
+  return dig(object, ...steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~')));
+}
+
+/** The library's `test` does not compare the members of objects, and it writes into a string without complaint. */
 function applyOperation(object: JsonObject, operation: JsonPatchOperation): JsonObject {
+  const { op, path, value } = operation;
+  const parent = path.slice(0, Math.max(0, path.lastIndexOf('/')));
+  const holder = valueAt(object, parent);
+  if (typeof holder !== 'object' || holder === null) throw new Error(`there is no map or list at ${parent}`);
+  if (op === 'test') {
+    if (sameJson(valueAt(object, path), value)) return object;
+    throw new Error('the value there is a different one');
+  }
   const { apply_patch: applyPatch } = require('jsonpatch') as typeof import('jsonpatch');
-  if (operation.op !== 'test') return applyPatch(object, [operation]);
-  // The library's own `test` does not compare the members of objects.
-  const { found } = applyPatch({ object, found: null }, [
-    { op: 'copy', from: `/object${operation.path}`, path: '/found' },
-  ]);
-  if (!sameJson(found, operation.value)) throw new Error('the value there is a different one');
-  return object;
+  const patched: JsonObject = applyPatch(object, [operation]);
+  if (op === 'copy' && stringifyJson(patched).length > MAX_PATCHED_LENGTH) throw new Error('it grows beyond 8 MiB');
+  return patched;
 }
 
 function isTarget(object: JsonObject, { target, matchesLabels }: LoadedPatch, namespace: string): boolean {
@@ -53,10 +74,11 @@ export class Patcher {
         } catch (error) {
           throw fault(`fails on ${name}: ${messageOf(error)}`, 'see the object with davit render, without --patch');
         }
-        const changed = IDENTITY.find((path) => dig(object, ...path) !== dig(original, ...path));
+        const [before, after] = [identityOf(original), identityOf(object)];
+        const changed = Object.keys(before).find((part) => before[part] !== after[part]);
         if (changed)
           throw fault(
-            `changes the ${changed.at(-1)} of ${name}`,
+            `changes the ${changed} of ${name}`,
             "a patch may not change an object's kind, name or namespace",
           );
       });

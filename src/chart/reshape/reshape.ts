@@ -3,6 +3,7 @@ import { mapObjects } from '../../resource/documents.ts';
 import type { SourceDocument } from '../../resource/resource.ts';
 import { splitManifests } from '../../yaml/split.ts';
 import { lazyDocument } from '../manifest.ts';
+import { sortDocuments } from '../output/hooks.ts';
 import type { RenderedChart } from '../types.ts';
 import { Patcher } from './patch.ts';
 import type { LoadedPatch } from './patch-file.ts';
@@ -37,12 +38,22 @@ function withPatches(rendered: RenderedChart, { patches, namespace }: Reshaping)
       ? file
       : { source: file.source, data: Buffer.from(`${after.map(({ text }) => text).join('\n---\n')}\n`) };
   });
-  const patched = { ...rendered, crds, manifests: patch(rendered.manifests), hooks: patch(rendered.hooks) };
+  const documents = patch([...rendered.manifests, ...rendered.hooks]);
   patcher.checkAllUsed();
-  return patched;
+  // A patch may make or unmake a hook, or change its events.
+  const warnings = [...rendered.warnings];
+  const sorted = sortDocuments(
+    documents.map(({ source, text, object }) => ({ source, text, object })),
+    (message) => warnings.push(message),
+  );
+  return { ...rendered, ...sorted, crds, warnings };
 }
 
-function withVersions(rendered: RenderedChart, { namespace, salt }: Reshaping): RenderedChart {
+/** Names the versioned objects by their content, and rewrites the references to them. */
+export function withVersions<Rendered extends Pick<RenderedChart, 'manifests' | 'hooks'>>(
+  rendered: Rendered,
+  { namespace, salt }: Omit<Reshaping, 'patches'>,
+): Rendered {
   const documents = [...rendered.manifests, ...rendered.hooks];
   if (!documents.some(mayBeVersioned)) return rendered;
   const versioner = new Versioner(documents, namespace, salt);
