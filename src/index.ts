@@ -1,6 +1,7 @@
 export * from './api/charts.ts';
 export * from './api/cluster.ts';
 export * from './api/inspect.ts';
+export * from './api/objects.ts';
 export * from './api/releases.ts';
 export * from './api/render.ts';
 export * from './api/sandbox.ts';

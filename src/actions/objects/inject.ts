@@ -1,0 +1,59 @@
+import { withPath } from '../../base/json.ts';
+import type { KubeObject, ObjectRef } from '../../base/object.ts';
+import type { Cluster } from '../../kube/types.ts';
+import { type InjectionTrace, tracesOn } from '../../plan/injection.ts';
+import { plainIntent } from '../../plan/intent.ts';
+import { checkReleaseName } from '../../release/record.ts';
+import { DAVIT_PREFIX } from '../../resource/annotations.ts';
+import { resourcesFrom } from '../../resource/from-documents.ts';
+import type { OperationResult } from '../options.ts';
+import { applyObjects, givenDocument, within } from './operate.ts';
+import type { ObjectOptions, RunPlanOptions } from './options.ts';
+
+export interface InjectOptions extends RunPlanOptions {
+  /** Who injects, together with `namespace`. It has the form of a release's name, but needs no record. */
+  release: string;
+}
+
+async function change(
+  cluster: Cluster,
+  partial: KubeObject,
+  options: InjectOptions,
+  isWanted: boolean,
+): Promise<OperationResult> {
+  checkReleaseName(options.release);
+  const marked = withPath(partial, ['metadata', 'annotations', `${DAVIT_PREFIX}inject`], 'true');
+  return applyObjects(cluster, [marked], options, ({ placement }) => {
+    const injections = resourcesFrom([givenDocument(marked)], { ...placement, role: 'object' });
+    const release = { name: options.release, namespace: placement.namespace };
+    return isWanted
+      ? plainIntent('install', injections, release)
+      : { ...plainIntent('uninstall', [], release), held: injections };
+  });
+}
+
+/**
+ * Adds the fields of a partial object to the live object of that name, and takes back those of an earlier call that
+ * it no longer has. A field that is set to something else is a `conflict`.
+ */
+export function inject(cluster: Cluster, partial: KubeObject, options: InjectOptions): Promise<OperationResult> {
+  return change(cluster, partial, options, true);
+}
+
+/** Takes back all that `options.release` has put into the target. A missing target is nothing to do. */
+export function removeInjection(
+  cluster: Cluster,
+  { apiVersion, kind, namespace, name }: ObjectRef,
+  options: InjectOptions,
+): Promise<OperationResult> {
+  return change(cluster, { apiVersion, kind, metadata: { namespace, name } }, options, false);
+}
+
+/** Who has put what into the target. Empty if the target is missing. */
+export function injected(cluster: Cluster, target: ObjectRef, options: ObjectOptions = {}): Promise<InjectionTrace[]> {
+  return within(options, 'reading the target', async (signal) => {
+    const ref = { ...target, namespace: target.namespace || options.namespace };
+    const live = await cluster.get(ref, { metadataOnly: true, signal });
+    return live ? tracesOn(live) : [];
+  });
+}
