@@ -10,6 +10,7 @@ import { floorSuite } from './suites/floor.mjs';
 import { listSuite } from './suites/list.mjs';
 import { renderSuite } from './suites/render.mjs';
 import { scaleSuite } from './suites/scale.mjs';
+import { stackSuite } from './suites/stack.mjs';
 import { startUpSuite } from './suites/start-up.mjs';
 import { LINKS, startTestBed } from './test-bed.mjs';
 import { CONTENDERS, environment } from './tools.mjs';
@@ -23,6 +24,7 @@ const SUITES = [
   { name: 'deploy', run: deploySuite },
   { name: 'floor', run: floorSuite },
   { name: 'scale', run: scaleSuite },
+  { name: 'stack', run: stackSuite },
   { name: 'list', run: listSuite },
 ];
 

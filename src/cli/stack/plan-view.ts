@@ -83,7 +83,7 @@ export function markdownTable(header: readonly string[], rows: readonly (readonl
 }
 
 /** All plans as one comment for a pull request. What a short one leaves of its room goes to the others. */
-function stackMarkdown(stack: StackPlan): string {
+export function stackMarkdown(stack: StackPlan): string {
   const title = [stack.name ?? 'Releases', stack.environment && `(${stack.environment})`].filter(Boolean).join(' ');
   const opening = [
     `## ${escapeMarkdown(title)}`,
