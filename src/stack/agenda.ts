@@ -1,5 +1,4 @@
 import { prepareDeploy, readInputs } from '../actions/deploy.ts';
-import { once } from '../base/collections.ts';
 import { DavitError } from '../base/errors.ts';
 import type { Cluster } from '../kube/types.ts';
 import { chartOf, sharedCharts } from './charts.ts';
@@ -32,16 +31,17 @@ class JobMaker {
     const given = withOverrides(entry.settings.deployOptions(), overrides);
     const options = { ...given, labels: { ...marksOf(this.#stack, entry), ...given.labels } };
     const chart = chartOf(this.#stack, entry);
-    const inputs = once(() => readInputs({ ...options, chart, signal }, this.#loadChart));
-    // Begun now, so that files are read while the cluster answers. Whoever needs them will see a failure.
-    inputs().catch(() => {});
+    const inputs = readInputs({ ...options, chart, signal }, this.#loadChart);
+    // Whoever needs them will see a failure.
+    inputs.catch(() => {});
     return {
       ...this.#common(entry, cluster),
       action: 'deploy',
       options,
+      inputs,
       prepare: async (session, ground, upcoming) => {
         const warnings = [...ground.warnings, ...otherOwner(this.#stack, ground.history[0])];
-        return prepareDeploy(session, { ...ground, warnings }, await inputs(), {
+        return prepareDeploy(session, { ...ground, warnings }, await inputs, {
           ...options,
           resetValues: true,
           upcoming,

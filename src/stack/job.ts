@@ -20,6 +20,8 @@ interface Common {
 
 export interface DeployJob extends Common {
   action: 'deploy';
+  /** Settles when its chart and values have been read. */
+  inputs?: Promise<unknown>;
   prepare(session: Session, ground: Ground, upcoming: DraftOptions['upcoming']): Promise<PreparedDraft>;
   prepared?: PreparedDraft;
 }

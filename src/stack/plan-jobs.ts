@@ -1,4 +1,4 @@
-import { type Ground, openSession, preview } from '../actions/session.ts';
+import { openSession, preview } from '../actions/session.ts';
 import { planUninstall } from '../actions/uninstall.ts';
 import { DavitError, formatPosition, isDavitError } from '../base/errors.ts';
 import { sortGraph } from '../base/graph.ts';
@@ -25,14 +25,18 @@ async function planDeploy(
   signal: AbortSignal | undefined,
 ): Promise<void> {
   const session = openSession(job.cluster, optionsOf(job, signal));
-  job.prepared = await preview(session, async (ground: Ground) => {
-    // Mostly the needs of an installed release do not change, so it is planned without waiting to know.
-    const early = ground.history.length > 0 ? job.prepare(session, ground, []) : undefined;
-    await early?.catch(() => {});
-    if (!(await needsArePlanned)) return undefined;
-    const upcoming = upcomingFor(job);
-    return (upcoming.length === 0 && early) || job.prepare(session, ground, upcoming);
-  });
+  // Neither a download nor the planning of other releases counts against this one's timeout.
+  await job.inputs;
+  // Mostly the needs of an installed release do not change, so it is planned without waiting to know.
+  const early = preview(session, async (ground) =>
+    job.needs.length === 0 || ground.history.length > 0 ? job.prepare(session, ground, []) : undefined,
+  );
+  await early.catch(() => {});
+  if (!(await needsArePlanned)) return;
+  const upcoming = upcomingFor(job);
+  job.prepared =
+    (upcoming.length === 0 && (await early)) ||
+    (await preview(session, (ground) => job.prepare(session, ground, upcoming)));
 }
 
 async function planRemoval(job: RemovalJob, signal: AbortSignal | undefined): Promise<void> {

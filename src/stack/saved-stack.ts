@@ -72,8 +72,7 @@ async function jobOf(saved: SavedJob, connectTo: Connect, { overrides }: StackRu
     ...common,
     action: 'deploy',
     options,
-    prepare: (session, ground, upcoming) =>
-      replan(session, { ...ground, warnings: [...ground.warnings] }, deploy, { ...options, upcoming }),
+    prepare: (session, ground, upcoming) => replan(session, ground, deploy, { ...options, upcoming }),
   };
 }
 

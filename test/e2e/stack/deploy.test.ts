@@ -79,8 +79,8 @@ describe.concurrent('a davit.yaml', () => {
       const plan = JSON.parse((await run('plan -o json --out all.plan')).stdout);
       expect(plan.releases.map(({ name, after }) => [name, after.length])).toEqual([
         ['base', 0],
-        ['app', 1],
         ['bystander', 1],
+        ['app', 1],
       ]);
       const { by } = await outcomes(how === 'at once' ? 'deploy' : 'deploy --plan all.plan');
       expect(by).toEqual({ base: 'changed', app: 'changed', bystander: 'changed' });
@@ -115,7 +115,7 @@ describe.concurrent('a davit.yaml', () => {
       /ConfigMap \S+\/shared is in releases \S+\/a and \S+\/b\n.*davit.yaml:\d+/,
     );
     expect(await refusal({ name: 'a', needs: ['sound'], ...invalid }, { name: 'b', values: ['absent.yaml'] })).toMatch(
-      /2 releases cannot be planned.*\/a: .*Not_A_Name.*\/b: cannot read absent.yaml/s,
+      /2 releases cannot be planned.*\/b: cannot read absent.yaml.*\/a: .*Not_A_Name/s,
     );
     expect(await refusal({ name: 'a', namespace: uniqueName('absent') })).toContain('list that one under needs');
     expect(await writes()).toEqual([]);
@@ -208,13 +208,14 @@ describe.concurrent('a davit.yaml', () => {
     await run('plan --out all.plan');
     expect(await writes()).toEqual([]);
 
-    for (const name of ['old', 'b']) {
+    for (const name of ['b', 'old']) {
       await run(`deploy ${name} ./app -n ${namespace}`);
       const since = auditMark();
       expect((await run('deploy --plan all.plan')).stderr).toMatch(
         new RegExp(`/${name}: the saved plan no longer holds`),
       );
       expect(await writes(since)).toEqual([]);
+      await run(`uninstall ${name} -n ${namespace}`);
     }
   });
 
