@@ -3,9 +3,10 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
+import { writeCodeCache } from './build/code-cache.mjs';
 import { writeDeclarations } from './build/declarations.mjs';
 import { writeNotices } from './build/notices.mjs';
-import { separateCommands, separateLibraries, separateWasm, slimCommander } from './build/plugins.mjs';
+import { separateCommands, separateLibraries, separateWasm, slimChalk, slimCommander } from './build/plugins.mjs';
 import { slimKubeClient } from './build/slim-kube-client.mjs';
 
 process.chdir(join(import.meta.dirname, '..'));
@@ -50,7 +51,7 @@ async function writeBundles() {
       supervisor: 'src/sandbox/supervisor.ts',
       ...Object.fromEntries(commands.map((file) => [`command-${basename(file, '.ts')}`, `src/cli/commands/${file}`])),
     },
-    [separateCommands, separateWasm, separateLibraries(libraries)],
+    [separateCommands, separateWasm, separateLibraries(libraries), slimChalk],
   );
   const libraryInputs = await bundle(Object.fromEntries(libraries), [slimCommander, slimKubeClient]);
   writeNotices([...ownInputs, ...libraryInputs], 'dist/THIRD-PARTY-NOTICES.txt');
@@ -58,4 +59,4 @@ async function writeBundles() {
 
 rmSync('dist', { recursive: true, force: true });
 mkdirSync('dist');
-await Promise.all([writeDeclarations('dist/types'), writeBundles()]);
+await Promise.all([writeDeclarations('dist/types'), writeBundles().then(() => writeCodeCache('dist'))]);

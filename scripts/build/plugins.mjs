@@ -47,13 +47,26 @@ export const separateWasm = {
   },
 };
 
+/** A plugin that gives `contents` to the matching importers, in place of the modules that `filter` matches. */
+export function replaceImport(name, filter, importers, contents) {
+  return {
+    name,
+    setup(build) {
+      build.onResolve({ filter }, ({ importer }) =>
+        importers.test(importer) ? { path: 'unused', namespace: name } : undefined,
+      );
+      build.onLoad({ filter: /./, namespace: name }, () => ({ contents }));
+    },
+  };
+}
+
 /** commander loads child_process at every start, for subcommands that are separate programs. davit has none. */
-export const slimCommander = {
-  name: 'slim-commander',
-  setup(build) {
-    build.onResolve({ filter: /^node:child_process$/ }, ({ importer }) =>
-      /commander[\\/]lib/.test(importer) ? { path: 'unused', namespace: 'slim-commander' } : undefined,
-    );
-    build.onLoad({ filter: /./, namespace: 'slim-commander' }, () => ({ contents: 'module.exports = {}' }));
-  },
-};
+export const slimCommander = replaceImport(
+  'slim-commander',
+  /^node:child_process$/,
+  /commander[\\/]lib/,
+  'module.exports = {}',
+);
+
+/** chalk loads tty and net to guess how many colours the terminal has. davit always tells it. */
+export const slimChalk = replaceImport('slim-chalk', /^#supports-color$/, /chalk[\\/]source/, 'export default {}');

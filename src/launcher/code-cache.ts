@@ -25,16 +25,22 @@ export interface CompiledCode {
   cpuMs: number;
 }
 
-function pathOf(key: string): string {
-  return cacheDir('code', `${key}-${process.version}-${process.arch}`);
+function nameOf(key: string): string {
+  return `${key}-${process.version}-${process.arch}`;
 }
 
-/** Undefined if the entry is missing, damaged or another user's. */
+/** The entry in the user's cache, or else the one that the build left for a first run. */
 export function readCode(key: string): CompiledCode | undefined {
+  const name = nameOf(key);
+  return readEntry(cacheDir('code', name), process.geteuid?.()) ?? readEntry(join(__dirname, 'code', name));
+}
+
+/** Undefined if the entry is missing, damaged or not that owner's. */
+function readEntry(path: string, owner?: number): CompiledCode | undefined {
   let file: number | undefined;
   try {
-    file = openSync(pathOf(key), 'r');
-    if (process.geteuid && fstatSync(file).uid !== process.geteuid()) return undefined;
+    file = openSync(path, 'r');
+    if (owner !== undefined && fstatSync(file).uid !== owner) return undefined;
     const bytes = readFileSync(file);
     if (bytes.readUInt32LE(0) !== crc32(bytes.subarray(4))) return undefined;
     return { cpuMs: bytes.readUInt32LE(4), data: bytes.subarray(HEADER_BYTES) };
@@ -55,9 +61,10 @@ export function writeCode(entries: readonly { key: string; compile: () => Compil
       const bytes = Buffer.concat([Buffer.alloc(HEADER_BYTES), data]);
       bytes.writeUInt32LE(Math.round(cpuMs), 4);
       bytes.writeUInt32LE(crc32(bytes.subarray(4)), 0);
-      const draft = `${pathOf(key)}.${process.pid}`;
+      const path = join(folder, nameOf(key));
+      const draft = `${path}.${process.pid}`;
       writeFileSync(draft, bytes, { mode: 0o600, flag: 'wx' });
-      renameSync(draft, pathOf(key));
+      renameSync(draft, path);
     }
     for (const path of readdirSync(folder).map((name) => join(folder, name))) {
       if (Date.now() - statSync(path).mtimeMs > KEEP_MS) rmSync(path);

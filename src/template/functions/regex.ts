@@ -1,11 +1,10 @@
+import { isAscii } from '../../base/go-string.ts';
 import { compileRegex, type RegexMatch } from '../../base/regex.ts';
 import type { ValueList } from '../../base/value.ts';
 import { checkBudget, checkListLength, checkStringLength } from '../limits.ts';
 import { type FunctionTable, fixed, recover, withMustForms } from './define.ts';
 import { nilIfEmpty, stringList } from './go-types.ts';
 import { checkShortText, replaceEach } from './limits.ts';
-
-const REFERENCE = /\$(?:\$|([\p{L}\p{Nd}_]+)|\{([\p{L}\p{Nd}_]+)\})/gu;
 
 export const REGEX_FUNCTIONS: FunctionTable = {
   regexMatch: fixed(['string', 'string'], (pattern: string, text: string): boolean =>
@@ -74,8 +73,12 @@ function replaceAll(pattern: string, text: string, replacementFor: (match: Regex
 /** A name is as long as it can be, so `$1x` means the group named `1x`. */
 function expand(template: string, match: RegexMatch): string {
   checkShortText(template);
+  // Unicode classes are slow to compile.
+  const reference = isAscii(template)
+    ? /\$(?:\$|(\w+)|\{(\w+)\})/g
+    : /\$(?:\$|([\p{L}\p{Nd}_]+)|\{([\p{L}\p{Nd}_]+)\})/gu;
   let length = 0;
-  return template.replace(REFERENCE, (_: string, bare?: string, braced?: string): string => {
+  return template.replace(reference, (_: string, bare?: string, braced?: string): string => {
     const name = bare ?? braced;
     if (name === undefined) return '$';
     const text = match.group(/^(?:0|[1-9]\d{0,8})$/.test(name) ? Number(name) : name);

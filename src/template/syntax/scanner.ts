@@ -7,9 +7,9 @@ const WORD = /\w*/y;
 const FIELDS = /(?:\.[A-Za-z_]\w*)*/y;
 const QUOTED = /"[^"\\\n]*(?:\\[^\n][^"\\\n]*)*"|'[^'\\\n]*(?:\\[^\n][^'\\\n]*)*'/y;
 const NUMBER = /[+-]?(?:0[xX][\w.]*(?:(?<=[pP])[+-]\w*)?|[\w.]*(?:(?<=[eE])[+-]\w*)?)/y;
-// Unicode classes are slow to compile, so these are tried only where the ASCII ones stop short.
-const UNICODE_WORD = /[\p{L}\p{Nd}_]*/uy;
-const UNICODE_FIELDS = /(?:\.(?!\d)[\p{L}\p{Nd}_]+)*/uy;
+// Unicode classes are slow to compile, so these are made only where the ASCII ones stop short.
+const unicodeWord = (): RegExp => /[\p{L}\p{Nd}_]*/uy;
+const unicodeFields = (): RegExp => /(?:\.(?!\d)[\p{L}\p{Nd}_]+)*/uy;
 
 export function isSpace(code: number): boolean {
   return code === 32 || code === 10 || code === 9 || code === 13;
@@ -48,12 +48,12 @@ export class Scanner {
 
   /** Letters, digits and underscores; perhaps none. */
   word(): string {
-    return this.name(WORD, UNICODE_WORD);
+    return this.name(WORD, unicodeWord);
   }
 
   /** A chain such as `.a.b`, without its first dot; perhaps empty. */
   fields(): string {
-    return this.name(FIELDS, UNICODE_FIELDS).slice(1);
+    return this.name(FIELDS, unicodeFields).slice(1);
   }
 
   /** Go lets only a few characters follow a name directly. */
@@ -109,12 +109,12 @@ export class Scanner {
     return new SyntaxFault(`bad character ${name}${code > 32 ? ` '${String.fromCodePoint(code)}'` : ''}`, at, hint);
   }
 
-  private name(ascii: RegExp, unicode: RegExp): string {
+  private name(ascii: RegExp, unicode: () => RegExp): string {
     const name = this.match(ascii);
     const { text, at } = this;
     if (text.charCodeAt(text[at] === '.' ? at + 1 : at) < 0x80) return name;
     this.at -= name.length;
-    return this.match(unicode);
+    return this.match(unicode());
   }
 
   private match(pattern: RegExp): string {

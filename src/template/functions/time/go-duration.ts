@@ -20,7 +20,7 @@ const UNITS: Readonly<Record<string, bigint>> = {
   m: MINUTE,
   h: HOUR,
 };
-const TERM = /(?=\.?\d)0*(\d{0,19})(?!\d)(?:\.(\d*))?([nuµμm]?s|m|h)/gy;
+const TERM = /(?=\.?\d)0*(\d{0,19})(?!\d)(?:\.(\d*))?([nu\u00b5\u03bcm]?s|m|h)/gy;
 
 /** `time.ParseDuration`, exact to the nanosecond. */
 export function parseNanoseconds(text: string): bigint {
