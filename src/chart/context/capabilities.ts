@@ -128,7 +128,7 @@ function versionSet(versions: string[]): ValueList {
   return list;
 }
 
-function offlineApiVersions(): string[] {
+export function offlineApiVersions(): string[] {
   const grouped = OFFLINE_APIS.split('\n').flatMap((line) => {
     const [group, ...versions] = line.split(' ');
     return versions.map((version) => `${group}/${version}`);

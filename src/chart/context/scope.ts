@@ -8,6 +8,9 @@ import { capabilitiesOf } from './capabilities.ts';
 import { chartObjectOf, mapOf } from './chart-object.ts';
 import { filesOf } from './files.ts';
 
+/** Each chart's values as Helm made them. A map that a template sets in their place keeps its own type. */
+const originalValues = new WeakSet<ValueMap>();
+
 /** The dot that the templates of each chart start with, by the chart's path. Templates may change any of it. */
 export function createScopes(
   charts: readonly PlacedChart[],
@@ -32,6 +35,7 @@ export function createScopes(
     const Chart = chartObjectOf(chart.metadata, keys.length === 0);
     const Values = sectionOf(values, keys);
     Values.methods = valuesMethods();
+    originalValues.add(Values);
     scopes.set(path, mapOf({ Capabilities, Chart, Files: filesOf(chart.files), Release, Subcharts, Values }));
   }
   return scopes;
@@ -45,7 +49,8 @@ export function withinScope<T>(scope: ValueMap, source: string, basePath: string
   const template = mapOf({ BasePath: basePath, Name: source });
   scope.set('Template', template);
   scope.methods ??= valuesMethods();
-  const typed = [scope, template, scope.get('Values')].filter(isTable);
+  const values = scope.get('Values');
+  const typed = isTable(values) && originalValues.has(values) ? [scope, template, values] : [scope, template];
   for (const map of typed) map.goType = 'common.Values';
   try {
     return run();

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from '../../base/json.ts';
+import { isJsonObject, type Json, type JsonObject } from '../../base/json.ts';
 import { compileRegex } from '../../base/regex.ts';
 
 /** What JavaScript accepts but reads in another way than Go. */
@@ -8,10 +8,7 @@ const POSIX_CLASS = /\[:\^?[a-z]+:\]/;
  * Helm reads a schema's patterns as Go does, and the validator as JavaScript does, which refuses `\-`, `(?i)` and
  * more. Each such pattern is replaced with one that lists the texts of `instance` that it matches in Go.
  */
-export function adaptPatterns(schema: Json | undefined, instance: Json): void {
-  if (typeof schema !== 'object' || schema === null) return;
-  for (const member of Object.values(schema)) adaptPatterns(member, instance);
-  if (Array.isArray(schema)) return;
+export function adaptPatterns(schema: JsonObject, instance: Json): void {
   const { pattern, patternProperties } = schema;
   if (typeof pattern === 'string') schema.pattern = adapt(pattern, instance, 0);
   if (isJsonObject(patternProperties)) {
@@ -28,7 +25,7 @@ function adapt(pattern: string, instance: Json, id: number): string {
     const regex = compileRegex(pattern);
     matching = [...new Set(textsOf(instance))].filter((text) => regex.test(text));
   } catch {
-    // It may be only an example or a default. If it is a rule, the validator reports it.
+    // If it is ever applied, the validator reports it.
     return pattern;
   }
   const choices = matching.map((text) => text.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&'));

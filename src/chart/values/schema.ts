@@ -1,5 +1,5 @@
 import { runInNewContext } from 'node:vm';
-import { dereference, type OutputUnit, type Schema, type SchemaDraft, validate } from '@cfworker/json-schema';
+import { dereference, type OutputUnit, type Schema, validate } from '@cfworker/json-schema';
 import { DavitError, isDavitError, messageOf } from '../../base/errors.ts';
 import { isJsonObject, type Json, stringifyJson } from '../../base/json.ts';
 import { decodeText } from '../../base/text.ts';
@@ -8,8 +8,9 @@ import { valueToJson } from '../../base/value-json.ts';
 import { download, isWebAddress, shownAddress } from '../download.ts';
 import { MAX_REMOTE_SCHEMAS, MAX_SCHEMA_MS } from '../limits.ts';
 import { type PlacedChart, sectionOf } from '../tree.ts';
+import { adaptSchema, draftOf } from './schema-dialect.ts';
 import { describeViolations } from './schema-errors.ts';
-import { adaptPatterns } from './schema-patterns.ts';
+import { useHelmFormats } from './schema-formats.ts';
 
 const MAX_SHOWN = 20;
 const BASE_ADDRESS = 'file:///values.schema.json';
@@ -20,6 +21,7 @@ type SchemaIndex = Record<string, Schema | boolean>;
 
 /** Checks each chart's part of the coalesced values against its values.schema.json. */
 export async function checkSchemas(charts: readonly PlacedChart[], values: ValueMap): Promise<void> {
+  useHelmFormats();
   const details: string[] = [];
   const files: string[] = [];
   for (const { chart, path, keys } of charts) {
@@ -45,7 +47,7 @@ async function findViolations(data: Buffer, instance: Json, file: string): Promi
   const index: SchemaIndex = Object.create(null);
   const text = decodeText(data, file);
   const schema = parseSchema(text, instance);
-  const draft = draftOf(schema);
+  const draft = draftOf(schema as Json);
   const hasReferences = /"\$(?:ref|dynamicRef|recursiveRef)"/.test(text);
   // Indexing costs more than validating, and only references need it.
   if (hasReferences) dereference(schema, index, new URL(BASE_ADDRESS));
@@ -56,7 +58,7 @@ async function findViolations(data: Buffer, instance: Json, file: string): Promi
   for (;;) {
     const missing = new Set<string>();
     const check = (): OutputUnit[] => validate(instance, schema, options, notingMisses(index, missing)).errors;
-    const errors = hasReferences || text.includes('"pattern') ? withinTimeLimit(file, check) : check();
+    const errors = hasReferences || /"(?:pattern|uniqueItems)/.test(text) ? withinTimeLimit(file, check) : check();
     if (missing.size === 0) return errors;
     const addresses = new Set([...missing].map((reference) => addressOf(reference, fetched)));
     for (const address of addresses) fetched.add(address);
@@ -74,15 +76,8 @@ async function findViolations(data: Buffer, instance: Json, file: string): Promi
 function parseSchema(text: string, instance: Json): Schema | boolean {
   const schema: Json = JSON.parse(text);
   if (typeof schema !== 'boolean' && !isJsonObject(schema)) throw new Error('it is not a JSON object');
-  if (text.includes('"pattern')) adaptPatterns(schema, instance);
+  adaptSchema(schema, text, instance);
   return schema as Schema | boolean;
-}
-
-function draftOf(schema: Schema | boolean): SchemaDraft {
-  const declared = typeof schema === 'object' ? String(schema.$schema) : '';
-  if (declared.includes('draft-04')) return '4';
-  if (/draft-0[67]/.test(declared)) return '7';
-  return declared.includes('2019-09') ? '2019-09' : '2020-12';
 }
 
 /** An index in which an unknown reference allows anything for now, and is noted. */

@@ -43,7 +43,8 @@ function encode(text: string, escaped: RegExp): string {
   );
 }
 
-function parseUrl(text: string): UrlParts {
+/** As Go's `url.Parse`. */
+export function parseUrl(text: string): UrlParts {
   checkShortText(text);
   const [main, fragment = ''] = cut(text, '#');
   check(!/[^ -~\x80-\uffff]/.test(main), 'invalid control character in URL');

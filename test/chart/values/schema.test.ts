@@ -3,7 +3,9 @@ import { createServer } from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
 import { valueToJson } from '../../../src/base/value-json.ts';
 import { readValues } from '../../../src/chart/values/read.ts';
-import { chartYaml, failureOf, renderFiles } from '../support.ts';
+import { scratchChart } from '../../support/files.ts';
+import { helm4 } from '../../support/tools.ts';
+import { chartYaml, failureOf, helmTemplate, renderFiles } from '../support.ts';
 
 const DRAFT_7 = 'http://json-schema.org/draft-07/schema#';
 const check = (schema, values, options = {}) =>
@@ -106,4 +108,58 @@ test.for([
 test('a pattern that would backtrack for ever is stopped', async () => {
   const error = await failureOf(check({ properties: { a: { pattern: '^(a+)+$' } } }, { a: `${'a'.repeat(60)}!` }));
   expect(error.code).toBe('limit');
+});
+
+// Each verdict is Helm's, which the next test confirms.
+const FORMATS = [
+  ['uri', ['http://h/a b', 'oci://é/x', 'https://h/{{ .Release.Name }}', 'a:b'], ['', 'a/b', 'http://a b']],
+  ['uri-reference', ['', 'a b'], ['a\\b', '%zz']],
+  ['uri-template', ['/a b/{c}'], ['/{a{b}}']],
+  ['url', ['x', 'http://10.0.0.1'], []],
+  ['idn-hostname', ['a_b'], []],
+  ['regex', ['(?i)a', String.raw`a\-b`], ['(?=a)']],
+  ['hostname', ['a.b.', 'ab--c.d'], ['', 'a_b', 'a-.b']],
+  ['ipv4', ['10.0.0.255'], ['01.1.1.1', '1.1.1', '1.1.1.256']],
+  ['date-time', ['2020-01-01t00:00:00.5+01:00'], ['2020-01-01 00:00:00Z', '2020-02-30T00:00:00Z']],
+  ['semver', ['1.2.3-rc.1+007'], ['v1.2.3', '1.2', '1.2.3-01', '1.2.3+']],
+];
+const formatCases = FORMATS.flatMap(([format, good, bad]) =>
+  [...good, ...bad].map((text) => ({ format, text, isBad: bad.includes(text) })),
+);
+const formatFiles = {
+  'values.schema.json': JSON.stringify({
+    $schema: DRAFT_7,
+    properties: { a: { items: formatCases.map(({ format }) => ({ format })) } },
+  }),
+  'values.yaml': JSON.stringify({ a: formatCases.map(({ text }) => text) }),
+};
+const refusedIn = (report, place) => [...report.matchAll(place)].map(([, index]) => formatCases[index]);
+const badFormats = formatCases.filter(({ isBad }) => isBad);
+
+test("formats follow Helm's rules", async () => {
+  const { details } = await failureOf(renderFiles(formatFiles));
+  expect(refusedIn(details.join('\n'), /^a\.(\d+)/gm)).toEqual(badFormats);
+});
+
+test.skipIf(!helm4)('Helm gives those verdicts', async () => {
+  const { stderr } = await helmTemplate([scratchChart(formatFiles)]);
+  expect(refusedIn(stderr, /at '\/a\/(\d+)'/g)).toEqual(badFormats);
+});
+
+test('keywords of other drafts are ignored, and data is not taken for a schema', async () => {
+  const schema = {
+    $schema: 'http://json-schema.org/draft-06/schema#',
+    properties: {
+      a: { id: 'same', allOf: [{ $ref: '#/definitions/text' }] },
+      b: { id: 'same' },
+      c: { id: { type: 'string' }, const: { id: 1, pattern: '(?i)a' } },
+      d: { if: false, else: false },
+      id: { type: 'string' },
+    },
+    definitions: { text: { type: 'string' } },
+  };
+  expect(await faultsOf(schema, { a: 1, b: 1, c: { id: 1, pattern: '(?i)a' }, d: 1, id: 1 })).toEqual([
+    'a: got number, want string',
+    'id: got number, want string',
+  ]);
 });
