@@ -15,6 +15,6 @@ export { addRepository, listRepositories, removeRepositories, updateRepositories
 export { type SearchOptions, type SearchResult, searchRepositories } from '../registry/repo/search.ts';
 export { type IndexOptions, indexRepository } from '../registry/repo/write-index.ts';
 export { resolveChart } from '../registry/resolve.ts';
-export { type ChartDescription, showChart } from '../registry/show.ts';
+export { type ChartDescription, queryChartValues, showChart } from '../registry/show.ts';
 export type { AccessOptions, ChartProgress, ChartSourceOptions, VerifyOptions } from '../registry/types.ts';
 export { writeJsonAsYaml } from '../yaml/write.ts';

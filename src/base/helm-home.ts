@@ -1,14 +1,14 @@
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-type Home = 'CONFIG' | 'CACHE';
+type Home = 'CONFIG' | 'CACHE' | 'DATA';
 
 function platformHome(home: Home): string {
   if (process.platform === 'win32') return home === 'CACHE' ? tmpdir() : (process.env.APPDATA ?? homedir());
   const folders =
     process.platform === 'darwin'
-      ? { CONFIG: 'Library/Preferences', CACHE: 'Library/Caches' }
-      : { CONFIG: '.config', CACHE: '.cache' };
+      ? { CONFIG: 'Library/Preferences', CACHE: 'Library/Caches', DATA: 'Library' }
+      : { CONFIG: '.config', CACHE: '.cache', DATA: '.local/share' };
   return join(homedir(), folders[home]);
 }
 
@@ -26,6 +26,10 @@ export function repositoryCachePath(file: string): string {
 
 export function registryConfigPath(): string {
   return process.env.HELM_REGISTRY_CONFIG || join(helmHome('CONFIG'), 'registry', 'config.json');
+}
+
+export function startersPath(): string {
+  return join(helmHome('DATA'), 'starters');
 }
 
 export function dockerConfigPath(): string {

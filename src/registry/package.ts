@@ -1,7 +1,8 @@
 import { writeFileAtomically } from '../base/write-file.ts';
 import { type PackingOptions, packChart } from '../chart/authoring/package.ts';
+import { loadChartFolder } from './dependency/folder.ts';
 import type { DependencyOptions } from './dependency/obtain.ts';
-import { loadChartFolder, updateDependencies } from './dependency/update.ts';
+import { updateDependencies } from './dependency/update.ts';
 import { type SigningOptions, signArchive } from './provenance/sign.ts';
 
 export interface PackageOptions extends PackingOptions, DependencyOptions {

@@ -1,7 +1,9 @@
 import { DavitError } from '../base/errors.ts';
+import { valueToJson } from '../base/value-json.ts';
 import { metadataAsJson } from '../chart/authoring/metadata.ts';
 import { crdsOf } from '../chart/render.ts';
 import { writeJsonAsYaml } from '../yaml/write.ts';
+import { compileJsonPathTemplate } from './json-path-template.ts';
 import { resolveChart } from './resolve.ts';
 import type { ChartSourceOptions } from './types.ts';
 
@@ -29,4 +31,14 @@ export async function showChart(reference: string, options: ChartSourceOptions =
     readme: chart.files.find(({ name }) => /^readme(\.md|\.txt)?$/i.test(name))?.data.toString(),
     crds: crdsOf(chart).map(({ data }) => data.toString()),
   };
+}
+
+/** The chart's own values through a template such as `{.image.tag}`. A path that is not set gives no text. */
+export async function queryChartValues(
+  reference: string,
+  jsonPath: string,
+  options: ChartSourceOptions = {},
+): Promise<string> {
+  const print = compileJsonPathTemplate(jsonPath);
+  return print(valueToJson((await resolveChart(reference, options)).values));
 }

@@ -111,6 +111,35 @@ test('a failed update changes nothing, and a good one removes only what it fetch
   expect([vendored(home), existsSync(home.path('app/Chart.lock'))]).toEqual([['mine-1.0.0.tgz'], false]);
 });
 
+test('an update repairs a lock with a merge conflict, and archives that were cut short', async () => {
+  const home = newHome({
+    'app/Chart.lock': 'dependencies:\n<<<<<<< HEAD\n- name: db\n=======\n',
+    'app/charts/db-1.0.0.tgz': archiveOf('db', '1.0.0').subarray(0, 40),
+    'app/charts/db-1.1.0.tgz': '',
+  });
+  const app = home.path('app');
+  depend(home, { name: 'db', version: '^1', repository: (await serveRepository(['db 1.1.0'])).url });
+  await expect(buildDependencies(app)).rejects.toThrow('Chart.lock cannot be read');
+  await updateDependencies(app);
+  expect(vendored(home)).toEqual(['db-1.1.0.tgz']);
+  expect((await listDependencies(app))[0].status).toBe('ok');
+});
+
+test('build keeps to a lock that .helmignore names, and warns of what will be missing', async () => {
+  const home = newHome({
+    'app/.helmignore': '*.lock\n*.tgz\n',
+    'lib/Chart.yaml': definition('lib', [{ name: 'inner', version: '1.x', repository: 'file://../inner' }]),
+  });
+  const repo = await serveRepository(['db 1.0.0']);
+  depend(home, { name: 'db', version: '^1', repository: repo.url }, { name: 'lib', repository: 'file://../lib' });
+  await updateDependencies(home.path('app'));
+  await repo.publish('db', '1.1.0');
+  const { stderr } = await home.davit('dependency build app');
+  expect(vendored(home)).toEqual(['db-1.0.0.tgz', 'lib-1.0.0.tgz']);
+  expect(stderr).toContain('first run davit dependency build lib');
+  expect(stderr).toContain('.helmignore leaves out charts/db-1.0.0.tgz');
+});
+
 test('a password is not sent to several hosts', async () => {
   const home = newHome();
   const repos = [await serveRepository(['a 1.0.0'], { login: 'ann:x' }), await serveRepository(['b 1.0.0'])];

@@ -29,6 +29,32 @@ test('reads one chart without parsing the others', () => {
   expect(() => read(text)).toThrow('invalid YAML');
 });
 
+test('follows anchors from chart to chart, still without parsing the others', () => {
+  const text = `apiVersion: v1
+entries:
+  a:
+  - &base {version: 1.0.0, keywords: &words [x, "y: z"]}
+  broken:
+  - [
+  b:
+  - &next
+    <<: *base
+    description: R &D *not* an anchor
+  - keywords: &words [again]
+  web:
+  - *next
+  - {version: 2.0.0, keywords: *words}`;
+  expect(read(text, 'web').get('web')).toMatchObject([
+    { version: '1.0.0', keywords: 'x y: z', description: 'R &D *not* an anchor' },
+    { version: '2.0.0', keywords: 'again' },
+  ]);
+});
+
+test('refuses anchors that multiply from chart to chart', () => {
+  const charts = Array.from({ length: 30 }, (_, n) => `  c${n + 1}:\n  - &a${n + 1} [*a${n}, *a${n}, *a${n}]\n`);
+  expect(() => read(`apiVersion: v1\nentries:\n  c0:\n  - &a0 [x]\n${charts.join('')}`)).toThrow(/alias/);
+});
+
 test.each(['', 'entries: {}', '- a', 'apiVersion: v1\nentries: [a]'])('refuses %j', (text) => {
   expect(() => read(text)).toThrow('is not the index of a chart repository');
 });

@@ -1,5 +1,7 @@
 import type { JsonObject } from '../../base/json.ts';
-import type { ChartDependency, ChartMetadata } from '../types.ts';
+import { readJson } from '../../yaml/read.ts';
+import { writeJsonAsYaml } from '../../yaml/write.ts';
+import type { ChartDependency, ChartFile, ChartMetadata } from '../types.ts';
 
 function withoutEmpties(fields: object): JsonObject {
   const isEmpty = (value: unknown): boolean => !value || (typeof value === 'object' && Object.keys(value).length === 0);
@@ -23,4 +25,10 @@ export function dependencyAsJson(dependency: ChartDependency): JsonObject {
 /** Chart.yaml as Helm writes it into indexes, provenance files and registries. */
 export function metadataAsJson(metadata: ChartMetadata): JsonObject {
   return withoutEmpties({ ...metadata, dependencies: metadata.dependencies?.map(dependencyAsJson) });
+}
+
+/** A Chart.yaml with those fields set. Its comments are lost. */
+export function withFields({ name, data }: ChartFile, fields: JsonObject): ChartFile {
+  const written = readJson(data.toString(), name) as JsonObject;
+  return { name, data: Buffer.from(writeJsonAsYaml({ ...written, ...fields })) };
 }

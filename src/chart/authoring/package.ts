@@ -1,12 +1,10 @@
 import { join, resolve } from 'node:path';
 import { DavitError } from '../../base/errors.ts';
-import type { JsonObject } from '../../base/json.ts';
 import { parseVersion } from '../../base/semver/index.ts';
-import { readJson } from '../../yaml/read.ts';
-import { writeJsonAsYaml } from '../../yaml/write.ts';
 import { dependencyError, findDependencyFaults } from '../dependency-check.ts';
-import type { Chart, ChartFile, ChartMetadata } from '../types.ts';
+import type { Chart, ChartMetadata } from '../types.ts';
 import { archiveNameOf, packArchive } from './archive.ts';
+import { withFields } from './metadata.ts';
 
 export interface PackingOptions {
   /** Replaces the version in the packed Chart.yaml. */
@@ -41,13 +39,8 @@ export function packChart(chart: Chart, { version, appVersion, destination = '.'
   const outputs = [resolve(path), resolve(`${path}.prov`)];
   const files = chart.raw
     .filter(({ name }) => !chart.folder || !outputs.includes(resolve(chart.folder, name)))
-    .map((file) => (file.name === 'Chart.yaml' && (version || appVersion) ? changed(file, changes) : file));
+    .map((file) => (file.name === 'Chart.yaml' && (version || appVersion) ? withFields(file, changes) : file));
   return { metadata, path, archive: packArchive(metadata.name, files) };
-}
-
-function changed({ name, data }: ChartFile, changes: JsonObject): ChartFile {
-  const written = readJson(data.toString(), name) as JsonObject;
-  return { name, data: Buffer.from(writeJsonAsYaml({ ...written, ...changes })) };
 }
 
 function checkSchemaIsJson({ schema, folder = '' }: Chart): void {

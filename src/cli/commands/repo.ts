@@ -65,6 +65,9 @@ function defineAdd(command: Command): void {
     .argument('<url>')
     .option('--password-stdin', 'read the password from standard input')
     .option('--force-update', 'replace a repository of that name')
+    // Scripts pass these to Helm for what is always so here.
+    .addOption(new Option('--allow-deprecated-repos').hideHelp())
+    .addOption(new Option('--no-update').hideHelp())
     .option('--timeout <duration>', TIMEOUT_HELP)
     .action(async (name: string, url: string, flags: Flags) => {
       const options = { ...accessFrom(flags), password: await passwordFrom(flags), forceUpdate: flags.forceUpdate };

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { type ChartDescription, showChart } from '../../index.ts';
+import { type ChartDescription, queryChartValues, showChart } from '../../index.ts';
 import { withExamples } from '../command.ts';
 import { addSourceFlags, type ChartFlags, chartSourceFrom } from '../flags/chart.ts';
 import { plain } from '../terminal.ts';
@@ -28,11 +28,16 @@ const PARTS: readonly [name: string, summary: string, textOf: (chart: ChartDescr
 export function define(command: Command): void {
   withExamples(command, 'davit show values acme/web > values.yaml');
   for (const [name, summary, textOf] of PARTS) {
-    withExamples(addSourceFlags(command.command(name)), `davit show ${name} acme/web --version 2.1.0`)
+    const part = command.command(name);
+    if (name === 'values') part.option('--jsonpath <template>', "print only a part of them, such as '{.image.tag}'");
+    withExamples(addSourceFlags(part), `davit show ${name} acme/web --version 2.1.0`)
       .description(summary)
       .argument('<chart>', 'a folder, an archive, repository/name, a URL or oci://...')
-      .action(async (reference: string, flags: ChartFlags) => {
-        const text = textOf(await showChart(reference, chartSourceFrom(flags)));
+      .action(async (reference: string, flags: ChartFlags & { jsonpath?: string }) => {
+        const source = chartSourceFrom(flags);
+        const text = flags.jsonpath
+          ? await queryChartValues(reference, flags.jsonpath, source)
+          : textOf(await showChart(reference, source));
         // A file gets the chart's own bytes.
         process.stdout.write(process.stdout.isTTY ? plain(text.replaceAll('\r\n', '\n')) : text);
       });

@@ -1,10 +1,17 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDavitError } from '../../base/errors.ts';
 import { sha256 } from '../../base/hash.ts';
 import { digObjects, digString, type Json, stringifyJson } from '../../base/json.ts';
+import { readUserText } from '../../base/text.ts';
 import { writeFileAtomically } from '../../base/write-file.ts';
 import { dependencyAsJson } from '../../chart/authoring/metadata.ts';
-import type { Chart, ChartDependency } from '../../chart/types.ts';
+import type { ChartDependency } from '../../chart/types.ts';
+import { readJson } from '../../yaml/read.ts';
 import { writeJsonAsYaml } from '../../yaml/write.ts';
+import type { DependentChart } from './folder.ts';
+
+const LOCK_FILES = ['Chart.lock', 'requirements.lock'];
 
 export interface LockedDependency {
   name: string;
@@ -12,16 +19,32 @@ export interface LockedDependency {
   repository: string;
 }
 
-export function lockFileOf({ metadata }: Chart): string {
-  return metadata.apiVersion === 'v1' ? 'requirements.lock' : 'Chart.lock';
+export interface Lock {
+  digest: string | undefined;
+  dependencies: LockedDependency[];
 }
 
-export function lockedIn({ lock }: Chart): LockedDependency[] {
-  return digObjects(lock, 'dependencies').map(({ name, version, repository }) => ({
-    name: String(name ?? ''),
-    version: String(version ?? ''),
-    repository: String(repository ?? ''),
-  }));
+export function lockPathOf({ folder, metadata }: DependentChart): string {
+  return join(folder, metadata.apiVersion === 'v1' ? 'requirements.lock' : 'Chart.lock');
+}
+
+/** Read from the folder, as .helmignore may keep the file out of the chart. Helm takes either name for any chart. */
+export function readLock(chart: DependentChart): Lock | undefined {
+  const file = [lockPathOf(chart), ...LOCK_FILES.map((name) => join(chart.folder, name))].find(existsSync);
+  if (!file) return undefined;
+  try {
+    const lock = readJson(readUserText(file), file);
+    const dependencies = digObjects(lock, 'dependencies').map(({ name, version, repository }) => ({
+      name: String(name ?? ''),
+      version: String(version ?? ''),
+      repository: String(repository ?? ''),
+    }));
+    return { digest: digString(lock, 'digest'), dependencies };
+  } catch (error) {
+    if (!isDavitError(error)) throw error;
+    // Such as one with the marks of a merge conflict. It is current for no chart.
+    return { digest: undefined, dependencies: [] };
+  }
 }
 
 /** Helm hashes what Go's encoding/json writes, which escapes these characters. */
@@ -36,9 +59,9 @@ function lockDigest(wanted: readonly ChartDependency[], locked: readonly LockedD
 }
 
 /** Whether the chart's lock was made from the dependencies that it lists now. */
-export function isLockCurrent(chart: Chart, wanted: readonly ChartDependency[]): boolean {
-  const digest = digString(chart.lock, 'digest');
-  if (digest === lockDigest(wanted, lockedIn(chart))) return true;
+export function isLockCurrent(chart: DependentChart, lock: Lock, wanted: readonly ChartDependency[]): boolean {
+  const { digest } = lock;
+  if (digest === lockDigest(wanted, lock.dependencies)) return true;
   // Charts of apiVersion v1 may still carry the lock that Helm 2 wrote.
   const { apiVersion, dependencies = [] } = chart.metadata;
   return apiVersion === 'v1' && digest === digestAsGo({ dependencies: dependencies.map(dependencyAsJson) });
@@ -46,13 +69,13 @@ export function isLockCurrent(chart: Chart, wanted: readonly ChartDependency[]):
 
 /** A lock that would say the same is left alone, so that its time does not change. */
 export function writeLock(
-  chart: Chart,
-  folder: string,
+  chart: DependentChart,
   wanted: readonly ChartDependency[],
   locked: readonly LockedDependency[],
 ): void {
   const digest = lockDigest(wanted, locked);
-  if (digest === digString(chart.lock, 'digest') && isLockCurrent(chart, wanted)) return;
+  const earlier = readLock(chart);
+  if (digest === earlier?.digest && isLockCurrent(chart, earlier, wanted)) return;
   const lock = { dependencies: locked.map(dependencyAsJson), digest, generated: new Date().toISOString() };
-  writeFileAtomically(join(folder, lockFileOf(chart)), writeJsonAsYaml(lock));
+  writeFileAtomically(lockPathOf(chart), writeJsonAsYaml(lock));
 }

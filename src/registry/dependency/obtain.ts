@@ -2,6 +2,7 @@ import { isAbsolute, join } from 'node:path';
 import pLimit from 'p-limit';
 import { DavitError } from '../../base/errors.ts';
 import { archiveNameOf, packArchive } from '../../chart/authoring/archive.ts';
+import { dependencyError, findDependencyFaults } from '../../chart/dependency-check.ts';
 import { loadChart } from '../../chart/load.ts';
 import type { Chart, ChartDependency } from '../../chart/types.ts';
 import { openDownload } from '../fetch-chart.ts';
@@ -12,6 +13,7 @@ import { repositoryAt, repositoryNamed, withAccess, withoutFinalSlash } from '..
 import { downloadByCurrentIndex, downloadBySavedIndex } from '../repo/download.ts';
 import type { AccessOptions, Download, VerifyOptions } from '../types.ts';
 import { chooseVersion } from '../versions.ts';
+import type { DependentChart } from './folder.ts';
 import type { LockedDependency } from './lock.ts';
 
 export interface DependencyOptions extends AccessOptions, VerifyOptions {
@@ -33,8 +35,7 @@ export function withRepositoryUrl(dependency: ChartDependency): ChartDependency 
 
 /** Fetches or packs all of them, in memory. */
 export async function obtainAll(
-  parent: Chart,
-  folder: string,
+  parent: DependentChart,
   dependencies: readonly ChartDependency[],
   options: DependencyOptions,
 ): Promise<ObtainedDependency[]> {
@@ -43,7 +44,7 @@ export async function obtainAll(
   const obtain = async ({ name, version = '', repository = '' }: ChartDependency): Promise<ObtainedDependency> => {
     const wanted = { name, version, repository };
     if (repository === '') return keptInPlace(parent, wanted);
-    if (repository.startsWith('file://')) return fromFolder(folder, wanted);
+    if (repository.startsWith('file://')) return fromFolder(parent.folder, wanted, options);
     const anonymous = { ...options, username: undefined, password: undefined };
     return fromServer(wanted, hostIn(repository) === credentialsHost ? options : anonymous);
   };
@@ -66,8 +67,8 @@ function hostForCredentials(dependencies: readonly ChartDependency[], access: Ac
   );
 }
 
-function keptInPlace(parent: Chart, wanted: LockedDependency): ObtainedDependency {
-  const present = parent.subcharts.map(({ metadata }) => metadata).filter(({ name }) => name === wanted.name);
+function keptInPlace(parent: DependentChart, wanted: LockedDependency): ObtainedDependency {
+  const present = parent.present.flatMap(({ metadata }) => metadata ?? []).filter(({ name }) => name === wanted.name);
   if (present.length === 0) {
     throw new DavitError('chart', `the dependency ${wanted.name} has no repository, and is not in charts/`, {
       hint: 'give it a repository in Chart.yaml, or put the chart in charts/',
@@ -77,11 +78,19 @@ function keptInPlace(parent: Chart, wanted: LockedDependency): ObtainedDependenc
   return { locked: wanted };
 }
 
-async function fromFolder(folder: string, wanted: LockedDependency): Promise<ObtainedDependency> {
+async function fromFolder(
+  folder: string,
+  wanted: LockedDependency,
+  { onProgress }: DependencyOptions,
+): Promise<ObtainedDependency> {
   const path = wanted.repository.slice('file://'.length);
   const chart = await loadChart(isAbsolute(path) ? path : join(folder, path));
   const advice = ', or run: davit dependency update';
   chooseVersion(wanted.repository, [chart.metadata], { version: wanted.version, devel: true }, advice);
+  // Not an error, since the parent's values may turn those dependencies off.
+  for (const fault of findDependencyFaults(chart)) {
+    onProgress?.({ type: 'warning', message: `${fault.message}; first ${dependencyError(chart, [fault]).hint}` });
+  }
   return obtained(wanted, chart, packArchive(chart.metadata.name, chart.raw));
 }
 

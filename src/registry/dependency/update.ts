@@ -1,34 +1,40 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { DavitError } from '../../base/errors.ts';
 import { redact } from '../../base/http/url.ts';
-import { readUserFile } from '../../base/text.ts';
+import { readUserText } from '../../base/text.ts';
 import { writeFileAtomically } from '../../base/write-file.ts';
 import { findDependencyFaults } from '../../chart/dependency-check.ts';
-import { loadChart, loadChartArchive } from '../../chart/load.ts';
+import { parseIgnoreRules } from '../../chart/files/ignore.ts';
+import { loadChart } from '../../chart/load.ts';
 import type { Chart } from '../../chart/types.ts';
 import { share } from '../share.ts';
-import { isLockCurrent, type LockedDependency, lockedIn, lockFileOf, writeLock } from './lock.ts';
+import { type DependentChart, readDependentChart } from './folder.ts';
+import { isLockCurrent, type LockedDependency, lockPathOf, readLock, writeLock } from './lock.ts';
 import { type DependencyOptions, type ObtainedDependency, obtainAll, withRepositoryUrl } from './obtain.ts';
 
 const updates = new Map<string, Promise<Chart>>();
 
 /** Fetches the newest versions that Chart.yaml allows into charts/, and writes the lock file. */
 export async function updateDependencies(folder: string, options: DependencyOptions = {}): Promise<LockedDependency[]> {
-  return update(await loadChartFolder(folder), folder, options);
+  return update(await readDependentChart(folder), options);
 }
 
 /** Fetches the versions in the lock file into charts/. Without a lock file it updates. */
 export async function buildDependencies(folder: string, options: DependencyOptions = {}): Promise<LockedDependency[]> {
-  const chart = await loadChartFolder(folder);
-  if (!chart.lock) return update(chart, folder, options);
-  if (!isLockCurrent(chart, (chart.metadata.dependencies ?? []).map(withRepositoryUrl))) {
-    throw new DavitError('chart', `${lockFileOf(chart)} does not match the dependencies that the chart lists`, {
+  const chart = await readDependentChart(folder);
+  const lock = readLock(chart);
+  if (!lock) return update(chart, options);
+  if (!isLockCurrent(chart, lock, (chart.metadata.dependencies ?? []).map(withRepositoryUrl))) {
+    const fault = lock.digest
+      ? 'does not match the dependencies that the chart lists'
+      : 'cannot be read as a lock file';
+    throw new DavitError('chart', `${basename(lockPathOf(chart))} ${fault}`, {
       hint: `run: davit dependency update ${folder}`,
     });
   }
-  const obtained = await obtainAll(chart, folder, lockedIn(chart).map(withRepositoryUrl), options);
-  await vendor(chart, folder, obtained, options);
+  const obtained = await obtainAll(chart, lock.dependencies.map(withRepositoryUrl), options);
+  vendor(chart, obtained, options);
   return shown(obtained);
 }
 
@@ -36,25 +42,19 @@ export async function buildDependencies(folder: string, options: DependencyOptio
 export async function withDependencies(chart: Chart, folder: string, options: DependencyOptions): Promise<Chart> {
   if (findDependencyFaults(chart).length === 0) return chart;
   return share(updates, folder, async () => {
-    await update(chart, folder, options);
+    await updateDependencies(folder, options);
     return loadChart(folder);
   });
 }
 
-export async function loadChartFolder(folder: string): Promise<Chart> {
-  const chart = await loadChart(folder);
-  if (chart.folder) return chart;
-  throw new DavitError('usage', `${folder} is an archive`, { hint: "give the chart's folder" });
-}
-
-async function update(chart: Chart, folder: string, options: DependencyOptions): Promise<LockedDependency[]> {
+async function update(chart: DependentChart, options: DependencyOptions): Promise<LockedDependency[]> {
   const wanted = (chart.metadata.dependencies ?? []).map(withRepositoryUrl);
-  if (wanted.length === 0 && !chart.lock) return [];
-  const obtained = await obtainAll(chart, folder, wanted, options);
-  await vendor(chart, folder, obtained, options);
+  if (wanted.length === 0 && !readLock(chart)) return [];
+  const obtained = await obtainAll(chart, wanted, options);
+  vendor(chart, obtained, options);
   const locked = obtained.map((dependency) => dependency.locked);
-  if (locked.length > 0) writeLock(chart, folder, wanted, locked);
-  else rmSync(join(folder, lockFileOf(chart)), { force: true });
+  if (locked.length > 0) writeLock(chart, wanted, locked);
+  else rmSync(lockPathOf(chart), { force: true });
   return shown(obtained);
 }
 
@@ -63,28 +63,34 @@ function shown(obtained: readonly ObtainedDependency[]): LockedDependency[] {
 }
 
 /** Writes the new archives, and only then removes those that they replace or that the lock file no longer needs. */
-async function vendor(
-  chart: Chart,
-  folder: string,
+function vendor(
+  chart: DependentChart,
   obtained: readonly ObtainedDependency[],
   { onProgress }: DependencyOptions,
-): Promise<void> {
-  const charts = join(folder, 'charts');
+): void {
+  const warn = (message: string): void => onProgress?.({ type: 'warning', message });
+  const charts = join(chart.folder, 'charts');
   const files = filesOf(obtained);
   const locked = obtained.map((dependency) => dependency.locked);
-  const fetched = [...locked, ...lockedIn(chart)].filter(({ repository }) => repository).map(({ name }) => name);
+  const earlier = readLock(chart)?.dependencies ?? [];
+  const fetched = [...locked, ...earlier].filter(({ repository }) => repository).map(({ name }) => name);
   const kept = locked.filter(({ repository }) => !repository).map(({ name }) => name);
 
   for (const [name, data] of files) writeFileAtomically(join(charts, name), data);
-  for (const entry of existsSync(charts) ? readdirSync(charts, { withFileTypes: true }) : []) {
-    if (!/^[^._].*\.tgz$/.test(entry.name) || entry.isDirectory() || files.has(entry.name)) continue;
-    const path = join(charts, entry.name);
-    const name = (await loadChartArchive(readUserFile(path), path).catch(() => undefined))?.metadata.name;
-    if (name === undefined || kept.includes(name)) continue;
-    if (fetched.includes(name)) rmSync(path);
+  for (const { entry, metadata } of chart.present) {
+    if (!entry.endsWith('.tgz') || files.has(entry)) continue;
+    const name = metadata?.name ?? entry.replace(/-v?\d+\.\d+.*/, '');
+    if (kept.includes(name)) continue;
+    if (fetched.includes(name)) rmSync(join(charts, entry), { force: true });
     // It may be the only copy.
-    else onProgress?.({ type: 'warning', message: `${path} is not a listed dependency; it stays part of the chart` });
+    else warn(`${join(charts, entry)} is not a listed dependency; it stays part of the chart`);
   }
+
+  const ignoreFile = join(chart.folder, '.helmignore');
+  if (!existsSync(ignoreFile)) return;
+  const isIgnored = parseIgnoreRules(readUserText(ignoreFile), ignoreFile);
+  const hidden = [...files.keys()].find((name) => isIgnored('charts', true) || isIgnored(`charts/${name}`, false));
+  if (hidden) warn(`${ignoreFile} leaves out charts/${hidden}, so it will count as missing; change that rule`);
 }
 
 function filesOf(obtained: readonly ObtainedDependency[]): Map<string, Buffer> {

@@ -2,7 +2,8 @@ import { DavitError, isDavitError } from '../../base/errors.ts';
 import { dig, digObjects, isJsonObject, type Json, type JsonObject } from '../../base/json.ts';
 import { decodeText } from '../../base/text.ts';
 import { readJson } from '../../yaml/read.ts';
-import { splitIndex } from './index-sections.ts';
+import { parseLinkedSections } from './index-anchors.ts';
+import { type IndexSections, splitIndex } from './index-sections.ts';
 
 /** A repository's index.yaml, unparsed. `source` names it in errors. */
 export interface IndexFile {
@@ -20,21 +21,41 @@ export interface IndexEntry {
   digest: string;
 }
 
+type Entries = Map<string, IndexEntry[]>;
+
 /** The versions of each chart, or only of the one named. */
-export function readEntries(index: IndexFile, only?: string): Map<string, IndexEntry[]> {
-  return readBySection(index, only) ?? entriesIn(parseIndex(index).entries);
+export function readEntries(index: IndexFile, only?: string): Entries {
+  const sections = splitIndex(index.bytes);
+  // A real mistake is found again in the whole, with its true line.
+  return (
+    (sections && unlessInvalid(() => readBySection(sections, index.source, only))) ??
+    entriesIn(parseIndex(index).entries)
+  );
 }
 
-function readBySection({ bytes, source }: IndexFile, only: string | undefined): Map<string, IndexEntry[]> | undefined {
-  const sections = splitIndex(bytes);
-  if (!sections) return undefined;
+function readBySection(
+  { frame, charts }: IndexSections,
+  source: string,
+  only: string | undefined,
+): Entries | undefined {
   const parse = (section: Buffer): Json => readJson(decodeText(section, source), source);
+  if (dig(checked(parse(frame), source), 'entries') !== null) return undefined;
+  const isWanted = (name: string): boolean => only === undefined || name === only;
+  const entries: Entries = new Map();
+  const add = (parsed: Json): void => {
+    for (const [name, versions] of entriesIn(parsed)) entries.set(name, versions);
+  };
+  const isRead = unlessInvalid(() => {
+    for (const [name, section] of charts) if (isWanted(name)) add(parse(section));
+    return true;
+  });
+  return isRead || parseLinkedSections(charts, isWanted, parse, add) ? entries : undefined;
+}
+
+function unlessInvalid<T>(read: () => T): T | undefined {
   try {
-    if (dig(checked(parse(sections.frame), source), 'entries') !== null) return undefined;
-    const wanted = [...sections.charts].filter(([name]) => only === undefined || name === only);
-    return new Map(wanted.flatMap(([, section]) => [...entriesIn(parse(section))]));
+    return read();
   } catch (error) {
-    // A section may use an anchor from another. A real mistake is found again, with its true line.
     if (isDavitError(error, 'yaml')) return undefined;
     throw error;
   }
@@ -67,7 +88,7 @@ function notAnIndex(source: string, reason: string): DavitError {
   });
 }
 
-function entriesIn(charts: Json | undefined): Map<string, IndexEntry[]> {
+function entriesIn(charts: Json | undefined): Entries {
   return new Map(Object.keys(charts ?? {}).map((name) => [name, digObjects(charts, name).map(entryFrom)]));
 }
 
