@@ -50,6 +50,29 @@ test('errors show no credential', async () => {
   const { stderr } = await home.davit(`pull web --repo http://ann:hunter2@${repo.host}?sig=hunter2`);
   expect(stderr).toContain(`cannot download ${repo.url}/index.yaml: 401`);
   expect(stderr).not.toContain('hunter2');
+  for (const url of [`ann:hunter2@${repo.host}`, `${repo.host}?sig=hunter2`, `http://ann:hunter2#@${repo.host}`]) {
+    await expect(addRepository('acme', url)).rejects.toThrow(/^"(http:..)?127[\d.:]+" is not an http or https URL$/);
+  }
+});
+
+test('a sign-in page does not replace a cached archive, which stands in for a cut or silent answer', async () => {
+  newHome();
+  const archive = archiveOf('web', '1.0.0');
+  const answers = [
+    (response) => response.end(archive),
+    (response) => response.end('<html>'),
+    (response) => response.writeHead(200, { 'content-length': archive.length }).write('x', () => response.destroy()),
+    () => {},
+  ];
+  const { url } = await serve((_, response) => answers.shift()(response));
+  const events = [];
+  const pull = () => resolveChart(`${url}/web-1.0.0.tgz`, { onProgress: (event) => events.push(event) });
+  await pull();
+  await expect(pull()).rejects.toThrow('is not a chart archive');
+  for (const reason of ['the answer broke off', 'no answer for 2s']) {
+    expect((await pull()).metadata.name).toBe('web');
+    expect(events.at(-1).message).toContain(`${reason}; using the cached copy`);
+  }
 });
 
 test.each([

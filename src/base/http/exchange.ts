@@ -113,7 +113,7 @@ function tooLarge(url: URL, limit: number): DavitError {
 function connectionError(url: URL, cause: unknown): DavitError {
   const { code = '', reason } = cause as NodeJS.ErrnoException & { reason?: string };
   const text = reason ?? (messageOf(cause) || code);
-  const message = `cannot reach ${url.origin}: ${text}`;
+  const message = `cannot reach ${url.origin}: ${text === 'aborted' ? 'the answer broke off' : text}`;
   if (/wrong version number|packet length too long/.test(text)) {
     const hint = 'use --plain-http for an OCI registry, or an http:// URL for a repository';
     return new DavitError('registry', `${url.host} does not speak TLS`, { hint, cause });

@@ -4,19 +4,19 @@ import { DavitError } from '../errors.ts';
 /** A reference as it may be printed: a URL loses its user, password and query, where tokens are put. */
 export function redact(reference: string | URL): string {
   const text = String(reference);
-  return text.includes('://')
-    ? text.replace(/:\/\/[^/]*@|:\/\/[^/:[]*:(?!\d+\/).*@/, '://').replace(/\?.*/s, '')
-    : text;
+  if (!text.includes('://')) return text;
+  return text.replace(/:\/\/[^/]*@|:\/\/[^/:[]*:(?!\d+\/).*@/, '://').replace(/\?.*/s, '');
 }
 
 export function parseHttpUrl(text: string, base?: URL): URL {
   const url = URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
   if (url?.protocol === 'https:' || url?.protocol === 'http:') return url;
-  throw new DavitError('registry', `${JSON.stringify(redact(text))} is not an http or https URL`, {
-    hint: text.includes('://')
-      ? "Helm's downloader plugins (s3://, gs://, git+https://) are not run; use the repository's https address"
-      : 'begin it with https://',
-  });
+  const hasScheme = text.includes('://');
+  const shown = hasScheme ? redact(text) : text.replace(/^.*@|\?.*/gs, '');
+  let hint = 'begin it with https://';
+  if (/^https?:\/\//.test(text)) hint = 'check its host and port, and percent-encode any password in it';
+  else if (hasScheme) hint = "Helm's downloader plugins (s3://, gs://, git+https://) are not run; use an https address";
+  throw new DavitError('registry', `${JSON.stringify(shown)} is not an http or https URL`, { hint });
 }
 
 /** Whether credentials for `owner` may go to `target`: the same server, or that server over TLS. */

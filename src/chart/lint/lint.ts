@@ -3,6 +3,7 @@ import { join, sep } from 'node:path';
 import { uniqueBy } from '../../base/collections.ts';
 import { readUserFile } from '../../base/text.ts';
 import { createRedactor } from '../../resource/redact.ts';
+import { kubeVersionOf, offlineApiVersions } from '../context/capabilities.ts';
 import { loadChart } from '../load.ts';
 import type { Chart, RenderInput, ValuesInput } from '../types.ts';
 import { readValues } from '../values/read.ts';
@@ -10,11 +11,12 @@ import { lintDefinition } from './definition.ts';
 import { findingFrom, type LintFinding } from './findings.ts';
 import { lintLayout } from './layout.ts';
 import { lintOutput } from './output.ts';
+import { apisServedIn } from './retired-apis.ts';
 
 export interface LintOptions extends ValuesInput {
   /** Default: `default`. */
   namespace?: string;
-  /** The Kubernetes to render for. With it, an API that it no longer serves is an error rather than a warning. */
+  /** The Kubernetes to render for and to check APIs against. Default: the one that Helm assumes. */
   kubeVersion?: string;
   /** Warnings fail a chart too. */
   strict?: boolean;
@@ -35,12 +37,14 @@ export async function lintCharts(paths: readonly string[], options: LintOptions 
   const { values, secrets } = await readValues(options);
   const redact = createRedactor({ stored: [], decrypted: secrets });
   const release = { name: 'test-release', namespace, revision: 1, isUpgrade: false };
-  const input = { release, values, kubeVersion, skipSchemaValidation, lint: true };
+  const given = { release, values, kubeVersion, skipSchemaValidation, lint: true };
+  const minor = Number(kubeVersionOf(given).minor);
+  const input = { ...given, apiVersions: apisServedIn(minor, offlineApiVersions()) };
 
   const results: LintResult[] = [];
   for (const path of options.withSubcharts ? [...paths, ...paths.flatMap(subchartsIn)] : paths) {
     const findings = uniqueBy(
-      await lintChart(path, input),
+      await lintChart(path, input, minor),
       ({ file, line, message }) => `${file}:${line}:${message}`,
     ).map((found) => ({
       ...found,
@@ -54,7 +58,7 @@ export async function lintCharts(paths: readonly string[], options: LintOptions 
   return results;
 }
 
-async function lintChart(path: string, input: RenderInput): Promise<LintFinding[]> {
+async function lintChart(path: string, input: RenderInput, minor: number): Promise<LintFinding[]> {
   let chart: Chart;
   try {
     chart = await loadChart(path);
@@ -65,8 +69,8 @@ async function lintChart(path: string, input: RenderInput): Promise<LintFinding[
     return [fault, ...(isThere ? lintDefinition(readUserFile(file)) : [])];
   }
   const definition = chart.raw.filter(({ name }) => name === 'Chart.yaml').flatMap(({ data }) => lintDefinition(data));
-  const output = (await lintOutput(chart, input)).map((found) => below(`${chart.metadata.name}/`, found));
-  return [...definition, ...lintLayout(chart), ...output];
+  const output = (await lintOutput(chart, input, minor)).map((found) => below(`${chart.metadata.name}/`, found));
+  return [...definition, ...lintLayout(chart, minor), ...output];
 }
 
 function below(prefix: string, found: LintFinding): LintFinding {

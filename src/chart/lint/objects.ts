@@ -4,19 +4,13 @@ import { isKind, type Resource } from '../../resource/resource.ts';
 import { finding, type LintFinding } from './findings.ts';
 import { findRetiredApi } from './retired-apis.ts';
 
-/** The minor version of the Kubernetes to check against, and whether the user chose it. */
-export interface Target {
-  minor: number;
-  isChosen: boolean;
-}
-
 const LABEL = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
 
-/** The checks of one rendered object. */
-export function lintObject(resource: Resource, target: Target): LintFinding[] {
+/** The checks of one rendered object. `minor` is that of the Kubernetes to check against. */
+export function lintObject(resource: Resource, minor: number): LintFinding[] {
   return resource.role === 'injection'
     ? []
-    : [...lintName(resource), ...lintApi(resource, target), ...lintSelector(resource)];
+    : [...lintName(resource), ...lintApi(resource.ref, resource.document.source, minor), ...lintSelector(resource)];
 }
 
 /** The rule that the name breaks, if any. */
@@ -51,15 +45,19 @@ function lintName(resource: Resource): LintFinding[] {
   ];
 }
 
-/** A removed API is an error only for a chosen version: the chart may be meant for an older one than the default. */
-function lintApi({ ref: { apiVersion, kind }, document }: Resource, target: Target): LintFinding[] {
+export function lintApi(
+  { apiVersion, kind }: { apiVersion: string; kind: string },
+  file: string,
+  minor: number,
+): LintFinding[] {
   const retired = findRetiredApi(apiVersion, kind);
-  if (!retired || target.minor < retired.deprecatedIn) return [];
-  const isGone = target.minor >= retired.removedIn;
-  const fate = isGone ? 'was removed' : 'is deprecated, and is removed';
-  const message = `${apiVersion} ${kind} ${fate} in Kubernetes v1.${retired.removedIn}`;
+  if (!retired || minor < retired.deprecatedIn) return [];
+  const api = `${apiVersion} ${kind}`;
+  const when = `in Kubernetes v1.${retired.removedIn}`;
   const hint = retired.successor ? `use ${retired.successor}` : 'it has no successor';
-  return [finding(isGone && target.isChosen ? 'error' : 'warning', document.source, message, hint)];
+  return minor < retired.removedIn
+    ? [finding('warning', file, `${api} is deprecated, and is removed ${when}`, hint)]
+    : [finding('error', file, `${api} was removed ${when}`, `${hint}; for an older cluster, give --kube-version`)];
 }
 
 function lintSelector({ ref, object, document }: Resource): LintFinding[] {

@@ -1,7 +1,6 @@
 import type { DavitError } from '../../base/errors.ts';
 import { resourcesFrom, withoutRepeats } from '../../resource/from-documents.ts';
 import type { Resource } from '../../resource/resource.ts';
-import { kubeVersionOf } from '../context/capabilities.ts';
 import { readDocuments } from '../output/documents.ts';
 import { sortDocuments } from '../output/hooks.ts';
 import { NOTES, type RenderedTemplates, renderTemplates } from '../render.ts';
@@ -10,8 +9,7 @@ import { finding, findingFrom, type LintFinding } from './findings.ts';
 import { lintObject } from './objects.ts';
 
 /** Renders the chart, and checks what comes out. */
-export async function lintOutput(chart: Chart, input: RenderInput): Promise<LintFinding[]> {
-  const target = { minor: Number(kubeVersionOf(input).minor), isChosen: Boolean(input.kubeVersion) };
+export async function lintOutput(chart: Chart, input: RenderInput, minor: number): Promise<LintFinding[]> {
   let rendered: RenderedTemplates;
   try {
     rendered = await renderTemplates(chart, input);
@@ -30,7 +28,7 @@ export async function lintOutput(chart: Chart, input: RenderInput): Promise<Lint
     // An object's name may come from a value that is required, and so is empty here.
     const severity = resources.length > 0 ? 'error' : 'warning';
     findings.push(...faults.map((fault) => findingFrom(fault, document.source, severity)));
-    findings.push(...resources.flatMap((resource) => lintObject(resource, target)));
+    findings.push(...resources.flatMap((resource) => lintObject(resource, minor)));
     return resources;
   };
   for (const hook of hooks) read(hook, 'hook');

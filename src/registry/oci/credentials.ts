@@ -37,7 +37,9 @@ function parseObject(text: string, what: string): JsonObject {
   } catch {
     // The parser's own message quotes the text, which holds passwords.
   }
-  throw new DavitError('registry', `${what} is not a JSON object`, { hint: 'repair it' });
+  throw new DavitError('registry', `${what} is not a JSON object`, {
+    hint: 'repair it; JSON has no comments, and no comma before a closing brace',
+  });
 }
 
 function readConfig(file: string): JsonObject {

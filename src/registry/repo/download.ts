@@ -108,9 +108,13 @@ async function fetchArchive(repository: Repository, url: URL, hasCopy: boolean):
     progressAs: fileNameIn(url),
     hasCopy,
   });
-  if (isOk(response)) return response.body;
   const advice = repository.name ? `run: davit repo update ${repository.name}` : 'check the address';
-  throw downloadError(repository, url, response, advice);
+  if (!isOk(response)) throw downloadError(repository, url, response, advice);
+  // Checked here, so that a sign-in page never replaces a cached copy.
+  if (response.body[0] === 0x1f && response.body[1] === 0x8b) return response.body;
+  throw new DavitError('registry', `${redact(url)} is not a chart archive`, {
+    hint: 'check the address and the credentials; the server may have sent a sign-in page or a Git LFS pointer',
+  });
 }
 
 function downloadOf(repository: Repository, archiveUrl: URL, archive: Buffer): Download {

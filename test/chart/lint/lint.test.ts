@@ -17,6 +17,8 @@ const template = (text) => ({ 'templates/b.yaml': text });
 const defined = (text) => ({ 'Chart.yaml': DEFINITION + text });
 const hook = (event) => configMap('h', `  annotations: {helm.sh/hook: ${event}}`);
 const cronJob = template(object('batch/v1beta1', 'CronJob', 'b'));
+const budget = (choices, api) =>
+  template(object(`{{ ternary ${choices} (.Capabilities.APIVersions.Has "${api}") }}`, 'PodDisruptionBudget', 'b'));
 
 test.each([
   ['nothing', {}, []],
@@ -54,7 +56,14 @@ test.each([
     template(configMap('b', '  annotations: {davit.dev/weight: x}')),
     [/^error templates\/b.yaml .*weight/],
   ],
-  ['a removed API', cronJob, [/^warning templates\/b.yaml batch\/v1beta1 CronJob was removed in Kubernetes v1.25/]],
+  ['a removed API', cronJob, [/^error templates\/b.yaml batch\/v1beta1 CronJob was removed in Kubernetes v1.25/]],
+  [
+    'a CRD of a removed API',
+    { 'crds/a.yaml': object('apiextensions.k8s.io/v1beta1', 'CustomResourceDefinition', 'a') },
+    [/^error crds\/a.yaml .* was removed/],
+  ],
+  ['a choice of API by its kind', budget('"policy/v1" "policy/v1beta1"', 'policy/v1/PodDisruptionBudget'), []],
+  ['a choice of API by its version', budget('"policy/v1beta1" "policy/v1"', 'policy/v1beta1'), []],
   ['an API removed in the target', cronJob, [/^error .* was removed/], { kubeVersion: '1.25' }],
   ['an API deprecated in the target', cronJob, [/^warning .* is deprecated/], { kubeVersion: 'v1.24.3-eks-1' }],
   ['an API that is fine in the target', cronJob, [], { kubeVersion: '1.20' }],
@@ -73,7 +82,7 @@ test('the command: exit codes, --strict, --quiet and --with-subcharts', async ()
     ...defined('dependencies: [{name: db}]'),
     'charts/db/Chart.yaml': 'name: db\nversion: 1.0.0',
   });
-  const lint = (...args) => davit(['lint', ...args], { cwd });
+  const lint = (...args) => davit(['lint', '--kube-version', '1.24', ...args], { cwd });
   const [plain, strict, deep, quiet] = await Promise.all([
     lint(),
     lint('--strict'),
