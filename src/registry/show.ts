@@ -2,6 +2,7 @@ import { DavitError } from '../base/errors.ts';
 import { valueToJson } from '../base/value-json.ts';
 import { metadataAsJson } from '../chart/authoring/metadata.ts';
 import { crdsOf } from '../chart/render.ts';
+import type { Chart } from '../chart/types.ts';
 import { writeJsonAsYaml } from '../yaml/write.ts';
 import { compileJsonPathTemplate } from './json-path-template.ts';
 import { resolveChart } from './resolve.ts';
@@ -18,13 +19,18 @@ export interface ChartDescription {
   crds: string[];
 }
 
-export async function showChart(reference: string, options: ChartSourceOptions = {}): Promise<ChartDescription> {
+async function chartAt(reference: string, options: ChartSourceOptions): Promise<Chart> {
   const chart = await resolveChart(reference, options);
   if (chart.documents) {
     throw new DavitError('chart', `${reference} is not a chart: it has no Chart.yaml`, {
       hint: 'to see plain manifests, use davit render',
     });
   }
+  return chart;
+}
+
+export async function showChart(reference: string, options: ChartSourceOptions = {}): Promise<ChartDescription> {
+  const chart = await chartAt(reference, options);
   return {
     definition: writeJsonAsYaml(metadataAsJson(chart.metadata)),
     values: chart.raw.find(({ name }) => name === 'values.yaml')?.data.toString(),
@@ -40,5 +46,5 @@ export async function queryChartValues(
   options: ChartSourceOptions = {},
 ): Promise<string> {
   const print = compileJsonPathTemplate(jsonPath);
-  return print(valueToJson((await resolveChart(reference, options)).values));
+  return print(valueToJson((await chartAt(reference, options)).values));
 }

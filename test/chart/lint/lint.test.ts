@@ -130,10 +130,10 @@ test.skipIf(!helm4)('knows of each removal that Helm knows of, by the same versi
   }
 });
 
-async function verdicts(paths) {
+async function verdicts(paths, options = {}) {
   const { stdout } = await run(helm4, ['lint', ...paths]);
   const helm = stdout.split('==> Linting ').slice(1);
-  return (await lintCharts(paths)).map(({ path, failed }, index) => ({
+  return (await lintCharts(paths, options)).map(({ path, failed }, index) => ({
     path,
     failed,
     helmFailed: helm[index].includes('[ERROR]'),
@@ -142,7 +142,11 @@ async function verdicts(paths) {
 
 test.skipIf(!helm4 || !realCharts)("agrees with Helm on Helm's own lint fixtures", async () => {
   const folder = join(realCharts, 'helm-testdata/lint');
-  const results = await verdicts(readdirSync(folder).map((name) => join(folder, name)));
+  // Some use APIs that 1.22 removed, which Helm lets pass.
+  const results = await verdicts(
+    readdirSync(folder).map((name) => join(folder, name)),
+    { kubeVersion: '1.21' },
+  );
   expect(results.length).toBeGreaterThan(10);
   expect(results.filter(({ failed, helmFailed }) => failed !== helmFailed)).toEqual([]);
 });
