@@ -40,6 +40,8 @@ export interface RevisionOptions extends OperationOptions {
   recreateImmutable?: boolean;
   /** Consent to what the plan marks as data loss. */
   allowDataLoss?: boolean;
+  /** Leave out, with a warning, the fields that the cluster does not know. Default: only those deployed before. */
+  allowUnknownFields?: boolean;
   /** Dry-run every object, even one that is known not to have changed. */
   recheck?: boolean;
   /** The number of revisions to keep. Default: `HELM_MAX_HISTORY`, else 10. 0 is no limit. */

@@ -148,6 +148,7 @@ export async function planDraft(
     hooks: options.hooks ?? true,
     takeOwnership: options.takeOwnership ?? false,
     recreateImmutable: options.recreateImmutable ?? false,
+    allowUnknownFields: options.allowUnknownFields || draft.operation === 'rollback',
     recheck: options.recheck ?? false,
     deletesLast: options.rollbackOnFailure ?? false,
     selects: (resource) => !(options.skipCrds && resource.role === 'crd') && isSelected(resource),

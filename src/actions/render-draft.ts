@@ -146,7 +146,7 @@ export async function renderDraft(
   if (latest?.status !== 'deployed') return { ...draft, reasons: [`revision ${latest?.number} is ${latest?.status}`] };
   const reasons = [
     ...differences(draft, earlier, base.labels),
-    ...(options.always ? ['a revision is always to be made'] : []),
+    ...(options.always ? ['a new revision is asked for'] : []),
   ];
   if (reasons.length > 0) return { ...draft, reasons };
 

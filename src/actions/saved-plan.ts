@@ -26,6 +26,7 @@ const SAVED_OPTIONS = [
   'takeOwnership',
   'recreateImmutable',
   'allowDataLoss',
+  'allowUnknownFields',
   'createNamespace',
   'skipCrds',
   'only',

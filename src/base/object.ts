@@ -87,5 +87,6 @@ export function keyOf(ref: ObjectRef): string {
 
 /** `Deployment shop/web`, for messages. */
 export function describeRef(ref: ObjectRef): string {
-  return `${ref.kind} ${ref.namespace ? `${ref.namespace}/` : ''}${ref.name}`;
+  // The name of a Role may hold a line break, and could then pass for a line of its own.
+  return `${ref.kind} ${ref.namespace ? `${ref.namespace}/` : ''}${ref.name}`.replaceAll('\n', '\\n');
 }

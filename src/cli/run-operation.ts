@@ -1,4 +1,5 @@
 import {
+  type DavitError,
   describeRef,
   formatDuration,
   isDavitError,
@@ -37,7 +38,9 @@ function resultLines(result: OperationResult | RevisionResult, hideNotes: boolea
     const notes = remarks(plan).map((remark) => `${cyan('note:')} ${plain(remark)}`);
     return [
       ...notes,
-      bold(`Release ${name} is up to date at revision ${revision}: no changes to ${plural(plan.unchanged, 'object')}`),
+      bold(
+        `Release ${name} is up to date at revision ${revision}: no changes to ${plural(plan.unchanged + plan.skipped.length, 'object')}`,
+      ),
     ];
   }
   const verb = plan.operation === 'rollback' ? 'rolled back' : plan.operation === 'install' ? 'installed' : 'upgraded';
@@ -59,9 +62,9 @@ export async function runOperation(
   try {
     result = await operation({ signal, confirm, onEvent: view.onEvent });
   } catch (error) {
-    const { code, details } = isDavitError(error) ? error : { code: 'unexpected', details: [] };
+    const { code = 'unexpected', details = [], at, hint } = isDavitError(error) ? error : ({} as Partial<DavitError>);
     if (flags.output === 'json')
-      printJson({ time: new Date().toISOString(), type: 'failed', code, message: messageOf(error), details });
+      printJson({ time: new Date().toISOString(), type: 'failed', code, message: messageOf(error), at, details, hint });
     throw error;
   } finally {
     view.close();

@@ -1,10 +1,10 @@
-import { listSome } from '../base/collections.ts';
+import { groupBy, listSome, memoize } from '../base/collections.ts';
 import { dig, digNumber, digObjects } from '../base/json.ts';
 import { describeRef, type KubeObject, keyOf, refOf } from '../base/object.ts';
-import type { Cluster, Discovery } from '../kube/types.ts';
+import { type Cluster, type Discovery, isKubeError } from '../kube/types.ts';
 import { droppedByCrdChange } from '../resource/crd.ts';
 import { asksToBeKept } from '../resource/policy.ts';
-import { isCrd, isKind } from '../resource/resource.ts';
+import { isCrd, isKind, type Resource, runsOnce } from '../resource/resource.ts';
 import type { Intent } from './intent.ts';
 import { occupantsOf, strangersAmong } from './occupants.ts';
 import type { Leftover, Removal } from './removals.ts';
@@ -43,10 +43,10 @@ export class LossFinder {
     this.#doomed = new Set(removals.map(({ live }) => live.metadata.uid));
   }
 
-  async ofTask({ decision, live, planned, seen }: Task): Promise<string | undefined> {
+  async ofTask({ decision, live, planned, seen, resource }: Task): Promise<string | undefined> {
     if (!live || seen.state === 'terminating') return undefined;
     if (decision.action === 'recreate' || decision.deleteOnSuccess || decision.deleteOnFailure)
-      return this.ofDeletion(live);
+      return this.ofDeletion(live, resource);
     if (decision.action === 'skip') return undefined;
     if (isKind(live, 'StatefulSet'))
       return shedsClaims(live, planned) ? 'the claims of the pods that it removes are deleted' : undefined;
@@ -55,13 +55,31 @@ export class LossFinder {
     return dropped.length > 0 ? `it drops ${listSome(dropped)}` : undefined;
   }
 
-  async ofDeletion(object: KubeObject): Promise<string | undefined> {
+  async ofDeletion(object: KubeObject, { policy, role }: Resource): Promise<string | undefined> {
     if (isKind(object, 'PersistentVolumeClaim')) return 'the data in its volume may be deleted with it';
     if (isKind(object, 'PersistentVolume')) return 'the data in the volume may be deleted with it';
-    if (isKind(object, 'StatefulSet'))
-      return deletesClaims(object, 'whenDeleted') ? 'its claims are deleted with it' : undefined;
-    return isCrd(object) || isKind(object, 'Namespace') ? this.#contents(object) : undefined;
+    if (isCrd(object) || isKind(object, 'Namespace')) return this.#contents(object);
+    if (policy.propagation === 'Orphan') return undefined;
+    if (isKind(object, 'StatefulSet') && deletesClaims(object, 'whenDeleted')) return 'its claims are deleted with it';
+    // A pod's own claims are scratch space, and an uninstall asks for no consent.
+    if (role === 'hook' || runsOnce(object) || this.#intent.operation === 'uninstall') return undefined;
+    const owned = (await this.#claimsByOwner(object.metadata.namespace)).get(object.metadata.uid);
+    return owned && `Kubernetes deletes with it ${listSome(owned.map(({ name }) => name))}`;
   }
+
+  readonly #claimsByOwner = memoize(async (namespace: string | undefined) => {
+    const collection = { apiVersion: 'v1', kind: 'PersistentVolumeClaim', namespace };
+    const claims = await this.#cluster
+      .list(collection, { metadataOnly: true, signal: this.#signal })
+      .catch((error: unknown) => {
+        if (isKubeError(error, 403)) return [];
+        throw error;
+      });
+    const links = claims.flatMap((claim) =>
+      (claim.metadata.ownerReferences ?? []).map(({ uid }) => ({ uid, name: describeRef(refOf(claim)) })),
+    );
+    return groupBy<(typeof links)[number], string | undefined>(links, ({ uid }) => uid);
+  });
 
   /** What a CRD or Namespace holds that would go with it. */
   async #contents(container: KubeObject): Promise<string | undefined> {
@@ -99,7 +117,7 @@ export async function findDataLoss(
 ): Promise<{ removals: Removal[]; leftovers: Leftover[] }> {
   const assess = async (removal: Removal): Promise<Removal> => ({
     ...removal,
-    dataLoss: await finder.ofDeletion(removal.live),
+    dataLoss: await finder.ofDeletion(removal.live, removal.resource),
   });
   const [assessed] = await Promise.all([
     Promise.all(removals.map(assess)),

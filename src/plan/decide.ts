@@ -45,7 +45,9 @@ export function recreationOf(subject: Subject, { recreateImmutable }: Circumstan
   const { role, policy, nature } = subject;
   if (policy.forbids.includes('recreate') || role === 'injection') return 'forbidden';
   // Recreating deletes. What is kept of a Job is its log, and its next run may replace that.
-  if (isKept(subject) && nature !== 'run') return 'never';
+  if (isKept(subject) && nature !== 'run') {
+    return role === 'hook' && policy.deleteOn.includes('before-creation') ? 'if-immutable' : 'never';
+  }
   if (nature === 'definition') return recreateImmutable ? 'if-immutable' : 'never';
   // A hook that was left behind would not run again if it were only applied.
   if (policy.deleteOn.includes('before-creation') || (role === 'hook' && nature === 'run')) return 'always';

@@ -1,6 +1,6 @@
 import { once } from '../base/collections.ts';
 import { describeRef, type KubeObject } from '../base/object.ts';
-import { contentOf, diffFields, type FieldChange, toPatch } from '../resource/field-diff.ts';
+import { contentOf, describePath, diffFields, type FieldChange, toPatch } from '../resource/field-diff.ts';
 import { maskSides, type Sides } from '../resource/mask.ts';
 import type { Resource } from '../resource/resource.ts';
 import type { Action } from './decide.ts';
@@ -112,6 +112,12 @@ export function describePlan(work: Work, { warnings, showSecrets, ...heading }: 
     handEdits: tasks.flatMap(handEditsOf),
     warnings: [
       ...warnings.map(redact),
+      ...tasks.flatMap(({ resource, spec }) =>
+        spec.omits.map(
+          (path) =>
+            `${describeRef(resource.ref)}: the cluster does not know ${describePath(path, resource.object)}, so it is left out`,
+        ),
+      ),
       ...unreachable.map(({ ref }) => `${describeRef(ref)} is not deleted yet; a later deploy will delete it`),
     ],
     get steps(): PlannedStep[] {

@@ -41,8 +41,10 @@ export function handEditsOf({ live, planned, decision, resource }: Task): HandEd
         .filter((entry) => entry.manager === 'helm')
         .flatMap((entry) => describeFields(entry.fieldsV1 ?? {})),
     );
+    const isOurs = (field: string): boolean =>
+      ours.has(field) || [...ours].some((own) => own.startsWith(`${field}.`) || own.startsWith(`${field}[`));
     const fields = describeFields(fieldsV1).filter(
-      (field) => !ours.has(field) && !field.includes('kubectl.kubernetes.io/'),
+      (field) => !isOurs(field) && !field.includes('kubectl.kubernetes.io/'),
     );
     return fields.length > 0 ? [{ ...resource.ref, manager, fields }] : [];
   });

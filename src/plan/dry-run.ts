@@ -58,6 +58,8 @@ export class DryRunner {
   async creationElsewhere(spec: WriteSpec): Promise<DryRun> {
     const planned = objectToSend(spec, undefined);
     const refusal = await this.#create(withPath(planned, ['metadata', 'namespace'], STAND_IN_NAMESPACE));
+    const fallback = refusal && fallbackFor(spec, refusal);
+    if (fallback) return this.creationElsewhere(fallback);
     return { seen: { state: 'absent' }, spec, planned, refusal: refusal && isInvalid(refusal) ? refusal : undefined };
   }
 
@@ -65,6 +67,8 @@ export class DryRunner {
   async replacement(spec: WriteSpec, seen: Observation): Promise<DryRun> {
     const planned = objectToSend(spec, undefined);
     const refusal = await this.#create(planned);
+    const fallback = refusal && fallbackFor(spec, refusal);
+    if (fallback) return this.replacement(fallback, seen);
     const clashesWithOld = refusal && /exceeded quota|already allocated/.test(refusal.message);
     return { seen, spec, planned, refusal: clashesWithOld ? undefined : refusal };
   }

@@ -41,6 +41,7 @@ export interface PlanSettings {
   hooks: boolean;
   takeOwnership: boolean;
   recreateImmutable: boolean;
+  allowUnknownFields: boolean;
   /** Trust no receipt: dry-run every object. */
   recheck: boolean;
   /** Delete only after the post hooks, since a rollback cannot bring back all that goes with an object. */
@@ -56,6 +57,7 @@ export const DEFAULT_SETTINGS: PlanSettings = {
   hooks: true,
   takeOwnership: false,
   recreateImmutable: false,
+  allowUnknownFields: false,
   recheck: false,
   deletesLast: false,
   selects: () => true,

@@ -1,4 +1,5 @@
 import { groupBy } from '../base/collections.ts';
+import { dig, type JsonPathSteps } from '../base/json.ts';
 import { describeRef } from '../base/object.ts';
 import type { Discovery } from '../kube/types.ts';
 import { describeOwner } from '../resource/ownership.ts';
@@ -11,7 +12,7 @@ import { type Fault, faultOf } from './faults.ts';
 import { injectionConflicts, isWithdrawal } from './injection.ts';
 import type { Intent, PlanSettings } from './intent.ts';
 import type { Observed } from './observe.ts';
-import { describeRefusal, hintFor, isMissingRight, isUnreachableWebhook } from './refusals.ts';
+import { describeRefusal, hintFor, isMissingRight, isUnreachableWebhook, UNKNOWN_FIELD_HINT } from './refusals.ts';
 import { isUnavailable, servedVersion } from './scope.ts';
 import { STAGES, type Stage, stagesOf } from './stages.ts';
 import type { Task } from './task.ts';
@@ -83,12 +84,15 @@ function examine(observed: Observed, stage: Stage, court: Court): Finding {
   }
   if (resource.role === 'injection' && !refusal) return injectionFinding(observed, court);
   const definition = court.explainer.comingDefinition(resource, stage);
-  const problems = definition ? schemaProblems(definition, resource.object) : [];
+  const { toleratesUnknown, earlier } = observed.spec;
+  const mayBeUnknown = (path: JsonPathSteps): boolean =>
+    toleratesUnknown === 'any' || earlier.some((object) => dig(object, ...path) !== undefined);
+  const problems = definition ? schemaProblems(definition, resource.object, mayBeUnknown) : [];
   if (problems.length > 0) {
     return {
       fault: faultOf(resource, 'rejected', 'does not fit the schema of its CRD', {
         details: problems,
-        hint: 'correct the chart or its values',
+        hint: UNKNOWN_FIELD_HINT,
       }),
     };
   }

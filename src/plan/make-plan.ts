@@ -1,8 +1,8 @@
 import { once } from '../base/collections.ts';
 import type { KubeObject } from '../base/object.ts';
 import type { Cluster, Discovery } from '../kube/types.ts';
-import { sensitiveValuesOf } from '../resource/mask.ts';
-import { createRedactor, type Redact, redactError, secretValuesOf } from '../resource/redact.ts';
+import { type Redact, redactError } from '../resource/redact.ts';
+import { releaseRedactor } from '../resource/redactors.ts';
 import type { Resource } from '../resource/resource.ts';
 import { findDataLoss, LossFinder } from './data-loss.ts';
 import { type Effect, Explainer } from './explain.ts';
@@ -36,16 +36,13 @@ export interface Work {
 }
 
 function redactorFor({ wanted, held, secrets }: Intent, observations: readonly Observed[]): Redact {
-  const build = once(() => {
-    const resources = [...wanted, ...held];
-    const objects = [
-      ...resources.map(({ object }) => object),
-      ...observations.flatMap(({ live }) => (live ? [live] : [])),
-    ];
-    const marked = resources.filter(({ policy }) => policy.sensitive || policy.sensitivePaths.length > 0);
-    const stored = [...objects.flatMap(secretValuesOf), ...marked.flatMap(({ object }) => sensitiveValuesOf(object))];
-    return createRedactor({ stored, decrypted: secrets, public: resources.map(({ key }) => key).join(' ') });
-  });
+  const build = once(() =>
+    releaseRedactor(
+      [...wanted, ...held],
+      secrets,
+      observations.flatMap(({ live }) => (live ? [live] : [])),
+    ),
+  );
   return (text) => build()(text);
 }
 

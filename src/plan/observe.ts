@@ -106,6 +106,8 @@ export class Observer {
       method,
       keepsReplicas: false,
       dropsNulls: false,
+      toleratesUnknown: this.#settings.allowUnknownFields ? 'any' : 'earlier',
+      omits: [],
     };
     const untried = (seen: Observation): DryRun => ({ seen, spec, planned: objectToSend(spec, undefined) });
 

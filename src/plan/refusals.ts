@@ -1,9 +1,10 @@
-import { dig } from '../base/json.ts';
+import { dig, type JsonPathSteps, sameJson } from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
 import type { KubeError } from '../kube/types.ts';
 import { contentOf, describeChange, diffFields } from '../resource/field-diff.ts';
 import { MASK, type Redact } from '../resource/redact.ts';
 import { isCustom, isKind, type Resource } from '../resource/resource.ts';
+import { locateField, unknownFieldsIn } from './unknown-fields.ts';
 import type { WriteSpec } from './write-spec.ts';
 
 // The wordings of Kubernetes' own validation, and the customary one in a CRD's rules.
@@ -11,6 +12,8 @@ const IMMUTABLE =
   /immutable|may not (be )?change|cannot (be )?change|updates to .* are forbidden|(can|may) not be (updated|less than (previous value|status))|cannot be (modified|updated)/i;
 const MUTABLE_IN_STATEFUL_SET =
   /^spec\.(replicas|ordinals|template|updateStrategy|revisionHistoryLimit|persistentVolumeClaimRetentionPolicy|minReadySeconds)\b/;
+export const UNKNOWN_FIELD_HINT: string =
+  "check the field's spelling and indentation, or leave it out with --disable-openapi-validation";
 const LONGEST_CAUSE = 400;
 
 export function isUnreachableWebhook(error: KubeError): boolean {
@@ -34,6 +37,16 @@ export function isInvalid(error: KubeError): boolean {
 /** Another way to write the object, if the refusal is one that only server-side apply would give. */
 export function fallbackFor(spec: WriteSpec, error: KubeError): WriteSpec | undefined {
   if (!isInvalid(error) || spec.resource.role === 'injection') return undefined;
+  const isTolerated = (field: string): boolean =>
+    spec.toleratesUnknown === 'any' || spec.earlier.some((object) => locateField(object, field));
+  const omits = unknownFieldsIn(error)
+    .filter(isTolerated)
+    .map((field) => locateField(spec.resource.object, field))
+    .filter(
+      (path): path is JsonPathSteps =>
+        path !== undefined && !spec.omits.some((omitted) => sameJson([...omitted], [...path])),
+    );
+  if (omits.length > 0) return { ...spec, omits: [...spec.omits, ...omits] };
   const isInexpressible = /duplicate entries for key|omits (all )?key field|associative list/.test(error.message);
   if (isInexpressible && spec.method !== 'direct') return { ...spec, method: 'direct' };
   const mayBeNulls = !spec.dropsNulls && isCustom(spec.resource.ref) && /"null"|<nil>/.test(error.message);
@@ -45,8 +58,7 @@ export function hintFor({ message, subject }: KubeError): string {
   if (subject.kind === 'namespaces') return 'create that namespace first, or add it to the chart';
   if (/expected string, got|unmarshal (number|bool) into .* of type string/.test(message))
     return 'put the value in quotes, in a template with | quote';
-  if (/not declared in schema|unknown field/.test(message))
-    return "check the field's spelling and indentation; davit render shows the object";
+  if (/not declared in schema|unknown field/.test(message)) return UNKNOWN_FIELD_HINT;
   return 'correct the chart or its values; davit render shows the object';
 }
 
@@ -83,7 +95,12 @@ export function describeRefusal(
     : [error.message];
   const shortValues = Object.values(dig(object, 'data') ?? {}).map(String);
   return lines.map((line) => {
-    let text = redact(line);
+    // The server dumps a value of the wrong type in Go's syntax.
+    const value = /&\w+\.value\w+\{Value:(.*)\}|&\{(.*)\}/g;
+    let text = redact(line.replace(/^failed to create typed patch object \(.*?\): /, '')).replace(
+      value,
+      hidesValues ? MASK : '$1$2',
+    );
     if (hidesValues) {
       text = text.replace(/((?:Invalid|Unsupported|Duplicate) value: ).*(: [^:]*)$/s, `$1${MASK}$2`);
       for (const value of shortValues) if (value) text = text.replaceAll(`"${value}"`, MASK);

@@ -1,4 +1,4 @@
-import { withPath } from '../base/json.ts';
+import { type JsonPathSteps, withPath } from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
 import { contentOf, diffFields, type PatchOperation, toPatch } from '../resource/field-diff.ts';
 import { withoutNulls } from '../resource/normalize.ts';
@@ -24,6 +24,10 @@ export interface WriteSpec {
   liveReplicas?: number;
   /** A create prunes nulls that the schema does not allow, but an apply may be refused for them. */
   dropsNulls: boolean;
+  /** Helm 3 only warns of a field that the server does not know. So does davit, for those that are not new. */
+  toleratesUnknown: 'earlier' | 'any';
+  /** The unknown fields that are left out. */
+  omits: readonly JsonPathSteps[];
 }
 
 export function managerOf({ resource, release, fieldManager = FIELD_MANAGER }: WriteSpec): string {
@@ -40,7 +44,8 @@ export function objectToSend(spec: WriteSpec, live: KubeObject | undefined): Kub
   const { resource, release } = spec;
   if (resource.role === 'injection' && release) return injectionFor(resource, release, live);
   const chosen = live ? withKeptFields(spec, live) : objectToCreate(spec);
-  const object = spec.dropsNulls ? withoutNulls(chosen) : chosen;
+  const known = spec.omits.reduce((rest, path) => withPath(rest, path, undefined), chosen);
+  const object = spec.dropsNulls ? withoutNulls(known) : known;
   // All releases write under one manager's name, so an unmarked apply would strip another release's marks.
   const otherOwner = live && !(release && isOwnedBy(live, release)) ? ownerOf(live) : undefined;
   const owner = release && belongsToRelease(resource) ? release : otherOwner;

@@ -26,6 +26,9 @@ export function packerWith(fixed: object): (rest: object) => Promise<Buffer> {
 /** Helm also reads a record that is not compressed. */
 export function unpack(bytes: Buffer): unknown {
   const isCompressed = bytes[0] === 0x1f && bytes[1] === 0x8b;
-  const options = { chunkSize: CHUNK_BYTES, maxOutputLength: LARGEST_UNPACKED_RECORD_BYTES };
+  const options = {
+    chunkSize: Math.min(CHUNK_BYTES, 1024 + bytes.length * 8),
+    maxOutputLength: LARGEST_UNPACKED_RECORD_BYTES,
+  };
   return JSON.parse((isCompressed ? gunzipSync(bytes, options) : bytes).toString());
 }

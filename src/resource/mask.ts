@@ -22,6 +22,11 @@ function hiddenPaths(object: KubeObject): JsonPathSteps[] {
   const { sensitive, sensitivePaths } = readPolicy(object, 'object');
   const paths: JsonPathSteps[] = sensitivePaths.flatMap((path) => matchPaths(path, object));
   if (isKind(object, 'Secret')) paths.push(['data'], ['stringData'], ['metadata', 'annotations', VERSION_SALT]);
+  // Other tools keep a copy of what they last applied in an annotation.
+  const copies = Object.entries(object.metadata.annotations ?? {}).filter(([, text]) =>
+    /"(data|stringData)":/.test(text),
+  );
+  if (isKind(object, 'Secret')) paths.push(...copies.map(([name]) => ['metadata', 'annotations', name]));
   if (sensitive) {
     const content = Object.keys(object).filter((field) => !['apiVersion', 'kind', 'metadata'].includes(field));
     paths.push(...[...content.map((field) => [field]), ['metadata', 'annotations'], ['metadata', 'labels']]);

@@ -135,7 +135,8 @@ export function normalize(written: KubeObject, onFault: (fault: DavitError) => v
       ? { ...object, metadata: withoutNulls(object.metadata) }
       : (withZeroValues(object, '') as KubeObject);
   for (const field of SERVER_METADATA) object = withPath(object, ['metadata', field], undefined);
-  if (!isCustom(object)) object = withPath(object, ['status'], undefined);
+  if (!isCustom(object) || Object.keys(object.status ?? {}).length === 0)
+    object = withPath(object, ['status'], undefined);
   for (const path of placeholderPaths(object)) {
     if (isPlaceholder(dig(object, ...path))) object = withPath(object, path, undefined);
   }

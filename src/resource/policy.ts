@@ -115,7 +115,9 @@ function defaults(object: KubeObject, role: Role): Pick<Policy, 'weight' | 'depl
   }
   const annotations = object.metadata.annotations ?? {};
   const weight = annotations[HELM_HOOK_WEIGHT] ?? '';
-  const triggers = splitList(annotations[HELM_HOOK_DELETE_POLICY]?.toLowerCase() ?? 'before-hook-creation');
+  // Helm's default would wipe these on every deploy.
+  const usual = isKind(object, 'Namespace', 'PersistentVolumeClaim', 'PersistentVolume') ? '' : 'before-hook-creation';
+  const triggers = splitList(annotations[HELM_HOOK_DELETE_POLICY]?.toLowerCase() ?? usual);
   return {
     weight: /^[+-]?\d+$/.test(weight) ? Number(weight) : 0,
     deployOn: splitList(annotations[HELM_HOOK] ?? '').map(eventName),

@@ -7,7 +7,7 @@ import { isKind } from './resource.ts';
 export const MASK = '(hidden)';
 
 /** A shorter text occurs everywhere by chance, and masking it there would only give it away. */
-const SHORTEST_SEARCHED = 6;
+export const SHORTEST_SEARCHED = 6;
 
 /** Hides secret values wherever they turn up in other text. */
 export type Redact = (text: string) => string;

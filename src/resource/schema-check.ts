@@ -10,6 +10,7 @@ const IS_OF_TYPE = new Map<unknown, (value: Json) => boolean>([
   ['number', (value) => typeof value === 'number' || typeof value === 'bigint'],
   ['integer', (value) => Number.isInteger(value) || typeof value === 'bigint'],
 ]);
+const UNKNOWN = 'field not declared in schema';
 const OF_EVERY_OBJECT = ['apiVersion', 'kind', 'metadata'];
 
 function problemsAt(value: Json | undefined, schema: Json | undefined, path: JsonPathSteps): [JsonPathSteps, string][] {
@@ -27,8 +28,7 @@ function problemsAt(value: Json | undefined, schema: Json | undefined, path: Jso
   return Object.entries(value).flatMap(([key, member]): [JsonPathSteps, string][] => {
     if (isResource && (OF_EVERY_OBJECT.includes(key) || key === 'status')) return [];
     const memberSchema = dig(schema, 'properties', key) ?? schema.additionalProperties;
-    if (memberSchema === undefined && isClosed && member !== null)
-      return [[[...path, key], 'field not declared in schema']];
+    if (memberSchema === undefined && isClosed && member !== null) return [[[...path, key], UNKNOWN]];
     return problemsAt(member, memberSchema, [...path, key]);
   });
 }
@@ -37,8 +37,14 @@ function problemsAt(value: Json | undefined, schema: Json | undefined, path: Jso
  * Unknown fields, wrong types and wrong choices in an object whose CRD the server does not have yet. The schema's
  * other rules are left to the server.
  */
-export function schemaProblems(crd: KubeObject, object: KubeObject): string[] {
+export function schemaProblems(
+  crd: KubeObject,
+  object: KubeObject,
+  mayBeUnknown: (path: JsonPathSteps) => boolean,
+): string[] {
   const version = digObjects(crd, 'spec', 'versions').find(({ name }) => object.apiVersion.endsWith(`/${name}`));
   const problems = problemsAt(object, dig(version, 'schema', 'openAPIV3Schema'), []);
-  return problems.map(([path, problem]) => `${describePath(path, object)}: ${problem}`);
+  return problems
+    .filter(([path, problem]) => problem !== UNKNOWN || !mayBeUnknown(path))
+    .map(([path, problem]) => `${describePath(path, object)}: ${problem}`);
 }

@@ -36,6 +36,7 @@ const table = [
     'update track',
   ],
   ['updates a kept hook in place', differs, { ...HOOK, forbids: ['delete'] }, 'update track'],
+  ['recreates a kept hook only if it must', immutable, { ...HOOK, forbids: ['delete'] }, 'recreate track'],
   ['does not recreate what the chart keeps', immutable, { recreateImmutable: true, forbids: ['delete'] }, 'refuse'],
   ['does not recreate what the live copy keeps', immutable, { recreateImmutable: true, keptLive: true }, 'refuse'],
   ["does not recreate an injection's target", immutable, { role: 'injection', recreateImmutable: true }, 'refuse'],

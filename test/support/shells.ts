@@ -1,14 +1,13 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { davitBin, run } from './run.ts';
-
-const isOnPath = (name) => process.env.PATH.split(':').some((folder) => existsSync(join(folder, name)));
+import { fish, zsh } from './tools.ts';
 
 /** bash and zsh complete only on a terminal, which zsh's zpty module provides for both. */
 export const SHELLS = [
-  { shell: 'bash', isInstalled: isOnPath('bash') && isOnPath('zsh') },
-  { shell: 'zsh', isInstalled: isOnPath('zsh') },
-  { shell: 'fish', isInstalled: isOnPath('fish') },
+  { shell: 'bash', isInstalled: Boolean(zsh) },
+  { shell: 'zsh', isInstalled: Boolean(zsh) },
+  { shell: 'fish', isInstalled: Boolean(fish) },
 ];
 
 const SET_UP = {

@@ -6,6 +6,8 @@ export const helm3 = TOOLS.helm3.path;
 export const sops = TOOLS.sops.path;
 export const helmfile = TOOLS.helmfile.path;
 export const dockerRegistry = TOOLS.dockerRegistry.path;
+export const zsh = TOOLS.zsh.path;
+export const fish = TOOLS.fish.path;
 export const realCharts = TOOLS.realCharts.path;
 
 const [missing] = missingTools();

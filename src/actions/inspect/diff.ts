@@ -6,9 +6,10 @@ import type { ReleaseRecord } from '../../release/record.ts';
 import { diffFields, type PatchOperation, toPatch } from '../../resource/field-diff.ts';
 import { maskSides, type Sides } from '../../resource/mask.ts';
 import { createRedactor } from '../../resource/redact.ts';
+import { releaseRedactor, secretsIn } from '../../resource/redactors.ts';
 import type { Resource, Role } from '../../resource/resource.ts';
 import { StoredReader } from '../release-state.ts';
-import { decryptedIn, objectRedactor, secretsIn } from './masking.ts';
+import { decryptedIn } from './masking.ts';
 import { type InspectOptions, readHistory, revisionIn } from './revision.ts';
 
 export interface DiffOptions extends Omit<InspectOptions, 'revision'> {
@@ -99,7 +100,7 @@ export async function diffRevisions(cluster: Cluster, options: DiffOptions): Pro
     reader.resourcesOf(second),
   ]);
   const [resources, decrypted] = [[...oldResources, ...newResources], decryptedIn(oldRecord, newRecord)];
-  const redactObjects = objectRedactor(resources, decrypted);
+  const redactObjects = releaseRedactor(resources, decrypted);
   // A value that ends up in a Secret is hidden among the values too, however short it is.
   const redactValues = createRedactor({ stored: [], decrypted: [...decrypted, ...secretsIn(resources)] });
   const maskWith =

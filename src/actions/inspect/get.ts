@@ -9,7 +9,8 @@ import { isInjectionHook } from '../../release/contents.ts';
 import type { Revision } from '../../release/history.ts';
 import type { ReleaseInfo, ReleaseRecord, StoredHook } from '../../release/record.ts';
 import type { Redact } from '../../resource/redact.ts';
-import { decryptedIn, documentRedactor, redactValues } from './masking.ts';
+import { documentRedactor } from '../../resource/redactors.ts';
+import { decryptedIn, redactValues } from './masking.ts';
 import { type InspectOptions, readHistory, revisionIn } from './revision.ts';
 import { formatRecordTime } from './times.ts';
 

@@ -7,12 +7,13 @@ import { readLive } from '../../plan/read-live.ts';
 import { isUnavailable, scopeOf } from '../../plan/scope.ts';
 import { stagesOf } from '../../plan/stages.ts';
 import { maskSides } from '../../resource/mask.ts';
+import { releaseRedactor } from '../../resource/redactors.ts';
 import type { Resource } from '../../resource/resource.ts';
 import { StoredReader } from '../release-state.ts';
 import { neverRecreated } from '../restore.ts';
 import { openSession, preview, releaseNotFound } from '../session.ts';
 import { detailsOf, type ReleaseDetails } from './get.ts';
-import { decryptedIn, objectRedactor } from './masking.ts';
+import { decryptedIn } from './masking.ts';
 import { driftIn, type Masks, type ObjectStatus, readinessOf } from './object-status.ts';
 import { type InspectOptions, revisionIn } from './revision.ts';
 
@@ -91,7 +92,7 @@ export async function releaseStatus(cluster: Cluster, options: InspectOptions): 
     };
     const isCurrent = revision === history[0] || revision.status === 'deployed';
     const observer = isCurrent ? new Observer(cluster, discovery, intent, DEFAULT_SETTINGS, signal) : undefined;
-    const redact = objectRedactor(stored, decryptedIn(record));
+    const redact = releaseRedactor(stored, decryptedIn(record));
     const masks: Masks = options.showSecrets ? UNMASKED : { sides: (sides) => maskSides(sides, redact), text: redact };
     const groups = [...groupBy(wanted, ({ ref }) => `${groupKindOf(ref)} ${ref.namespace}`).values()];
     const survey = { cluster, discovery, observer, masks, signal };

@@ -18,6 +18,7 @@ export interface RevisionFlags extends OperationFlags {
   takeOwnership?: boolean;
   recreateImmutable?: boolean;
   allowDataLoss?: boolean;
+  disableOpenapiValidation?: boolean;
   recheck?: boolean;
   historyMax?: number;
   cleanupOnFail?: boolean;
@@ -47,17 +48,12 @@ export function addRunFlags(command: Command): Command {
 }
 
 export function addRevisionFlags(command: Command): Command {
-  const implied = [
-    '--wait-for-jobs',
-    '--force-conflicts',
-    '--server-side',
-    '--disable-openapi-validation',
-    '--replace',
-  ];
+  const implied = ['--wait-for-jobs', '--force-conflicts', '--server-side', '--replace'];
   return acceptSilently(refuseHelmFlags(addOperationFlags(command)), ...implied)
     .option('--take-ownership', "adopt objects that exist and are not this release's")
     .option('--recreate-immutable', 'delete and create anew an object whose immutable fields change')
     .option('--allow-data-loss', 'consent to what the plan marks as data loss')
+    .option('--disable-openapi-validation', 'leave out, with a warning, fields that the cluster does not know')
     .option('--recheck', 'dry-run every object, even those known to be unchanged')
     .option('--history-max <count>', 'the number of revisions to keep; 0 is no limit (default: 10)', wholeNumber)
     .option('--cleanup-on-fail', 'after a failure, delete the objects that this run created');
@@ -73,6 +69,7 @@ export function revisionFrom(flags: RevisionFlags): Omit<RevisionOptions, 'relea
   const { takeOwnership, recreateImmutable, allowDataLoss, recheck, historyMax, cleanupOnFail } = flags;
   return {
     ...operationFrom(flags),
+    allowUnknownFields: flags.disableOpenapiValidation,
     takeOwnership,
     recreateImmutable,
     allowDataLoss,

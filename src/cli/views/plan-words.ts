@@ -38,9 +38,9 @@ export function countsOf({ changes }: Plan): [ChangeAction, number][] {
 
 /** `2 to create, 1 to update, 5 unchanged; 1 hook to run`. */
 export function summary(plan: Plan): string {
-  if (!plan.hasChanges) return `No changes: ${plural(plan.unchanged, 'object')} up to date`;
+  if (!plan.hasChanges) return `No changes: ${plural(plan.unchanged + plan.skipped.length, 'object')} up to date`;
   const counts = countsOf(plan).map(([action, count]) => `${count} to ${action}`);
-  const objects = counts.length > 0 ? counts.join(', ') : `no object changes, but ${plan.reasons.join(' and ')}`;
+  const objects = counts.length > 0 ? counts.join(', ') : `no object changes (${plan.reasons.join('; ')})`;
   const hooks = plan.hooks.length > 0 ? `; ${plural(plan.hooks.length, 'hook')} to run` : '';
   return `Plan: ${objects}${plan.unchanged > 0 ? `; ${plan.unchanged} unchanged` : ''}${hooks}`;
 }
@@ -52,13 +52,13 @@ function shown(value: Json | undefined): string {
 
 export function describeDrift({ field, managers, live, planned }: Drift): string {
   const history = live === undefined ? 'was removed' : `was set to ${shown(live)} by ${managers.join(', ')}`;
-  return `${field} ${history}; the chart ${planned === undefined ? 'removes it' : `sets it to ${shown(planned)}`}`;
+  return `${field.replaceAll('\n', '\\n')} ${history}; the chart ${planned === undefined ? 'removes it' : `sets it to ${shown(planned)}`}`;
 }
 
 /** The reason, where it says more than the action does. */
 export function notableReason({ reason }: Change): string | undefined {
   const obvious = ['not in the cluster', 'differs from the chart', 'the release is uninstalled'];
-  return obvious.includes(reason) ? undefined : reason.replace('not in the cluster; ', '');
+  return obvious.includes(reason) ? undefined : reason.replace('not in the cluster; ', '').replace(/\s+/g, ' ');
 }
 
 /** The hooks that are new or differ from their last run. One that runs twice is given once. */

@@ -39,6 +39,7 @@ const DEPLOY_ONLY = [
   'cleanupOnFail',
   'takeOwnership',
   'recreateImmutable',
+  'allowUnknownFields',
   'recheck',
   'always',
   'skipCrds',

@@ -102,6 +102,7 @@ function settingEntries(text: v.GenericSchema, variable: v.GenericSchema): Recor
     rollbackOnFailure: flag('After a failure, restore what was there before.'),
     cleanupOnFail: flag('After a failure, delete the objects that the run created.'),
     takeOwnership: flag("Adopt objects that exist and are not this release's."),
+    allowUnknownFields: flag('Leave out, with a warning, the fields that the cluster does not know.'),
     recreateImmutable: flag('Delete and create anew an object whose immutable fields change.'),
     recheck: flag('Dry-run every object, even those known to be unchanged.'),
     always: flag('Make a revision, and run the hooks, even if nothing differs.'),

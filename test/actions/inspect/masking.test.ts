@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { documentRedactor } from '../../../src/actions/inspect/masking.ts';
+import { documentRedactor } from '../../../src/resource/redactors.ts';
 
 const redact = documentRedactor(['hunter2-long', '1234', 'a b', 'first line\nsecond line\n']);
 

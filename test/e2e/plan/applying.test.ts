@@ -340,6 +340,21 @@ describe.concurrent('what a client-side apply accepts', () => {
     context.expect(containerOf(await app.live(web())).env).toEqual([{ name: 'A', value: '2' }]);
   });
 
+  test('an unknown field is left out on request, and from then on, but a new one is refused', async (context) => {
+    const { expect } = context;
+    const app = await release(context);
+    const stray = (image, more = {}) => [
+      web({ image, container: { foo: 1, ports: [{ containerPort: 80, 'a.b': 1 }], ...more } }),
+    ];
+    expect(await app.refused(stray('app:1'))).toContain('--disable-openapi-validation');
+    await app.deploy(stray('app:1'), '--disable-openapi-validation', '--no-wait');
+    expect((await app.deploy(stray('app:2'), '--no-wait')).stderr).toContain(
+      'does not know spec.template.spec.containers[name=app].foo',
+    );
+    expect(containerOf(await app.live(web())).image).toBe('app:2');
+    expect(await app.refused(stray('app:2', { bar: 1 }))).toContain('.bar');
+  });
+
   test('a custom resource may have nulls', async (context) => {
     const { crd, widget } = customKind();
     const app = await release(context);

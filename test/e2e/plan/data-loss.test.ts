@@ -54,7 +54,9 @@ describe.concurrent('data', () => {
     expect(await app.refused([claim('data2')])).toContain('--allow-data-loss');
     const readOnly = { ...claim('data'), spec: { ...claim('data').spec, accessModes: ['ReadOnlyMany'] } };
     expect(await app.refused([readOnly], '--recreate-immutable')).toMatch(/recreate PersistentVolumeClaim/);
-    expect(await app.refused([hook(claim('data'), 'pre-upgrade')])).toMatch(/recreate PersistentVolumeClaim/);
+    expect(await app.refused([hook(claim('data'), 'pre-upgrade', { deletePolicy: 'before-hook-creation' })])).toMatch(
+      /recreate PersistentVolumeClaim/,
+    );
     expect(await app.refused([withPolicy(claim('data'), { 'delete-policy': 'succeeded' })])).toContain(
       '--allow-data-loss',
     );
@@ -145,6 +147,16 @@ describe.concurrent('data', () => {
     for (const name of ['listed', 'odd', 'hook', 'live', 'policy'])
       expect(await app.live(configMap(name))).toBeDefined();
     expect(await app.live(configMap('plain'))).toBeUndefined();
+  });
+
+  test('dropping the owner of a claim needs consent', async (context) => {
+    const app = await release(context);
+    await app.deploy([configMap('owner')]);
+    const { uid } = (await app.live(configMap('owner'))).metadata;
+    await app.place(
+      claim('data', '1Gi', { ownerReferences: [{ apiVersion: 'v1', kind: 'ConfigMap', name: 'owner', uid }] }),
+    );
+    context.expect(await app.refused([configMap('other')])).toMatch(/deletes with it PersistentVolumeClaim .*data/);
   });
 
   test('scaling down needs consent if claims go with the pods', async (context) => {

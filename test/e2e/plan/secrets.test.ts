@@ -68,6 +68,15 @@ describe.concurrent('Secret values', () => {
     context.expect([leaks(output), output]).toEqual([[], context.expect.stringContaining('shown-17n')]);
   });
 
+  test('of the wrong type are not quoted back', async (context) => {
+    const app = await release(context);
+    const chart = [
+      withPolicy(deployment('web', { container: { env: [{ name: 'PIN', value: 12345678 }] } }), { sensitive: true }),
+    ];
+    const error = await app.refused(chart);
+    context.expect([error.includes('12345678'), error]).toEqual([false, context.expect.stringContaining('| quote')]);
+  });
+
   test('that are generated show as a change, unless lookup keeps them', async (context) => {
     const app = await release(context);
     const generated = 'apiVersion: v1\nkind: Secret\nmetadata: {name: s}\ndata:\n  p: {{ VALUE }}\n';
