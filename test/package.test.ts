@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import * as api from '../src/index.ts';
@@ -48,8 +48,11 @@ test('every bundled library has its licence notice', () => {
   for (const name of [...bundled, 'chalk']) expect(notices).toContain(`\n${name} ${devDependencies[name]}`);
 });
 
-test.each(readdirSync(join(root, 'charts-examples')))('the built command renders the example %s', async (chart) => {
-  const rendered = await davit(['render', 'app', join(root, 'charts-examples', chart)]);
+const examples = join(root, 'charts-examples');
+const exampleCharts = readdirSync(examples).filter((name) => existsSync(join(examples, name, 'Chart.yaml')));
+
+test.each(exampleCharts)('the built command renders the example %s', async (chart) => {
+  const rendered = await davit(['render', 'app', join(examples, chart)]);
   expect(rendered).toMatchObject({ code: 0, stdout: expect.stringContaining('kind: Service') });
 });
 

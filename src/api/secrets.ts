@@ -37,6 +37,6 @@ async function convert(
     throw new DavitError('usage', 'standard input cannot be changed in place', { hint: 'name a file' });
   }
   const result = await change(readUserText(file));
-  if (inPlace) (await import('../secrets/files.ts')).replaceFile(file, result);
+  if (inPlace) (await import('../base/write-file.ts')).replaceFile(file, result);
   return result;
 }

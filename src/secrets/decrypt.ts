@@ -3,7 +3,7 @@ import { readValueDocuments } from '../yaml/read.ts';
 import { formatFloat } from '../yaml/scalars.ts';
 import { Cipher } from './cipher.ts';
 import { unwrapDataKey } from './data-key.ts';
-import { withPrivateFile } from './files.ts';
+import { withPrivateFile } from './private-file.ts';
 import { readTree } from './read-tree.ts';
 import { mapLeaves } from './scope.ts';
 import { readSopsFile, type SopsFile, unseal } from './sops-file.ts';
