@@ -5,12 +5,7 @@ import { podSpecOf } from '../resource/pod-spec.ts';
 import { referencesOf } from '../resource/references.ts';
 import { isCustom, isKind, isWebhookConfiguration } from '../resource/resource.ts';
 import type { Step, StepGraph } from './step-graph.ts';
-import type { Task } from './task.ts';
-
-export interface Write {
-  task: Task;
-  step: Step;
-}
+import type { Write } from './task-steps.ts';
 
 /** A pod is admitted against these, or is told of them when it starts. */
 const SURROUNDINGS = ['ResourceQuota', 'LimitRange', 'NetworkPolicy', 'Service'];

@@ -7,6 +7,7 @@ import { referencesOf } from '../resource/references.ts';
 import { isCrd, isCustom, isKind, isWebhookConfiguration } from '../resource/resource.ts';
 import type { Removal } from './removals.ts';
 import type { Step, StepGraph } from './step-graph.ts';
+import type { Write } from './task-steps.ts';
 
 /** Custom resources go while their controller lives, and webhooks before their backend does. */
 const TIERS: readonly [label: string, holds: (object: KubeObject) => boolean][] = [
@@ -17,7 +18,7 @@ const TIERS: readonly [label: string, holds: (object: KubeObject) => boolean][] 
 ];
 
 /** What two workloads cannot use at once: a claim, or a port of the node. */
-export function exclusiveHoldings(object: KubeObject): string[] {
+function exclusiveHoldings(object: KubeObject): string[] {
   const pod = podSpecOf(object);
   if (!pod) return [];
   const claims = referencesOf(object, object.metadata.namespace).filter(({ kind }) => kind === 'PersistentVolumeClaim');
@@ -25,6 +26,31 @@ export function exclusiveHoldings(object: KubeObject): string[] {
     .flatMap((container) => digObjects(container, 'ports'))
     .map((port) => port.hostPort ?? (pod.hostNetwork ? port.containerPort : undefined));
   return [...claims.map(({ key }) => key), ...ports.filter(Boolean).map((port) => `port ${port}`)];
+}
+
+/** Adds the deletions that cannot wait for the rollout, as they stand in its way. Gives the others. */
+export function orderEarlyRemovals(
+  graph: StepGraph,
+  removals: readonly Removal[],
+  writes: readonly Write[],
+  start: Step | undefined,
+): Removal[] {
+  const indexBy = (keysOf: (write: Write) => readonly string[]): Map<string, { step: Step }[]> =>
+    groupBy(
+      writes.flatMap((write) => keysOf(write).map((key) => ({ key, step: write.step }))),
+      ({ key }) => key,
+    );
+  const blocked = indexBy(({ task }) => task.needs);
+  const holders = indexBy(({ task }) => exclusiveHoldings(task.resource.object));
+  return removals.filter((removal) => {
+    const waiting = blocked.get(removal.resource.key) ?? [];
+    const successors = exclusiveHoldings(removal.resource.object).flatMap((holding) => holders.get(holding) ?? []);
+    if (waiting.length + successors.length === 0) return true;
+    const deletion = graph.add({ type: 'delete', removal, patience: waiting.length > 0 ? 'full' : 'none' }, [start]);
+    for (const { step } of waiting) graph.require(step, deletion, 'it takes its place');
+    for (const { step } of successors) graph.prefer(deletion, step, 'it hands over a claim or port');
+    return false;
+  });
 }
 
 /**

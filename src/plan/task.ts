@@ -1,3 +1,6 @@
+import { digString } from '../base/json.ts';
+import { isWorkload } from '../readiness/status.ts';
+import { isCrd, isCustom, isKind, runsOnce } from '../resource/resource.ts';
 import type { Decision } from './decide.ts';
 import type { Observed } from './observe.ts';
 import type { Stage } from './stages.ts';
@@ -14,4 +17,14 @@ export interface Task extends Observed {
 
 export function isWritten({ decision }: Task): boolean {
   return decision.action !== 'skip' && decision.action !== 'refuse';
+}
+
+/** Whether there is more to its readiness than existing. */
+export function hasReadiness({ resource: { object, policy, role } }: Task): boolean {
+  if (policy.tracking.readyWhen || policy.tracking.failedWhen || isCrd(object) || runsOnce(object)) return true;
+  const isLoadBalancer = isKind(object, 'Service') && digString(object, 'spec', 'type') === 'LoadBalancer';
+  return (
+    role !== 'hook' &&
+    (isWorkload(object) || isCustom(object) || isLoadBalancer || isKind(object, 'PersistentVolumeClaim'))
+  );
 }
