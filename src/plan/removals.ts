@@ -83,7 +83,7 @@ export async function observeRemovals(
   const stillUsed = referencedKeys(
     intent.held.filter((resource) => resource.role !== 'hook' && !settings.selects(resource)),
   );
-  const isNeeded = neededByOldPods(intent, settings);
+  const isNeeded = await neededByOldPods(cluster, discovery, intent, settings, signal);
   const mustWait = (resource: Resource): boolean =>
     !settings.selects(resource) ||
     stillUsed.has(resource.key) ||

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
-import { cluster } from '../../support/cluster.ts';
+import { statusOf } from '../../../src/readiness/status.ts';
+import { cluster, eventually } from '../../support/cluster.ts';
 import { scratch } from '../../support/files.ts';
 import { configMap, deployment, hook, job, secret, withPolicy } from '../../support/objects.ts';
 import { actionsOf, containerOf, release } from '../../support/release.ts';
@@ -51,6 +52,16 @@ describe.concurrent('versioned objects', () => {
     expect(await configsOf(app)).toEqual(['3', '4']);
     await app.uninstall();
     expect(await configsOf(app)).toEqual([]);
+  });
+
+  test('versions do not pile up where no deploy waits', async (context) => {
+    const app = await release(context);
+    const isRolledOut = async () => statusOf(await app.live(deployment('web'))).state === 'ready';
+    for (const a of ['1', '2', '3']) {
+      await app.deploy(chart(a), '--no-wait');
+      await eventually(isRolledOut);
+    }
+    context.expect(await configsOf(app)).toEqual(['2', '3']);
   });
 
   test('a Job runs once for each content, and no rollback runs one that was outdated', async (context) => {
