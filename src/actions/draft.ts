@@ -1,10 +1,12 @@
 import { groupBy, uniqueBy } from '../base/collections.ts';
+import { digString } from '../base/json.ts';
 import { joinManifests } from '../chart/manifest.ts';
 import type { RenderedHook } from '../chart/types.ts';
 import type { Work } from '../plan/make-plan.ts';
 import { unfinishedBy } from '../plan/unfinished.ts';
 import { storedHook, storedInjection } from '../release/contents.ts';
 import type { RecordExtras, ReleaseRecord, StoredChart } from '../release/record.ts';
+import { VERSION_OF } from '../resource/annotations.ts';
 import { documentOf } from '../resource/documents.ts';
 import type { Resource, SourceDocument } from '../resource/resource.ts';
 
@@ -40,7 +42,8 @@ function recordedContents(
   const isListed = (resource: Resource): boolean => resource.role === 'object' && settings.selects(resource);
   const listed = draft.manifests.flatMap((document) => {
     const resources = byDocument.get(document) ?? [];
-    if (resources.length === 0 && document.object) return [];
+    // A rollback leaves out the versions that its revision had yet to delete.
+    if (resources.length === 0 && digString(document.object, 'metadata', 'annotations', VERSION_OF)) return [];
     return resources.every(isListed) ? [document] : resources.filter(isListed).map(ownDocument);
   });
 

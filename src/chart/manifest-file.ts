@@ -58,7 +58,7 @@ export function inDocument(
 
 /** The objects in YAML or JSON, a document for each, with Lists flattened. Anything else in it is an error. */
 export function readManifestFile(file: string, content: string): FileDocument[] {
-  const parts = splitManifests(content.replaceAll('\r\n', '\n'));
+  const parts = splitManifests(content.replace(/\r\n?/g, '\n'));
   if (parts[0]?.text.split('\n').every((line) => PREAMBLE.test(line))) parts.shift();
   return parts.flatMap(({ text, line }, index) => {
     const place = { source: file, number: index + 1, line };

@@ -35,7 +35,8 @@ export function withOwedStages(wanted: readonly Resource[], { owed }: Unfinished
 /** The intent of an upgrade that takes up what a filtered run left. */
 export function finishing(intent: Intent, { selects }: PlanSettings, { owed, afterFailure }: Unfinished): Intent {
   const { wanted, deployed, reasons } = intent;
-  const isDue = wanted.every(selects) || wanted.some((resource) => owed[resource.key] && selects(resource));
+  const isFull = wanted.every((resource) => resource.role === 'crd' || selects(resource));
+  const isDue = isFull || wanted.some((resource) => owed[resource.key] && selects(resource));
   // A record names a version that may exist. Only one that a run has seen through counts as run.
   const neverRun = new Set(wanted.filter(({ key, policy }) => policy.versioned && owed[key]).map(({ key }) => key));
   return {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { render } from '../../src/index.ts';
+import { render, renderStack } from '../../src/index.ts';
 import { scratch } from '../support/files.ts';
 import { davit } from '../support/run.ts';
 
@@ -22,11 +22,19 @@ test('a folder gives its YAML and JSON in the order of their paths, with Lists f
   expect(output.toString()).toContain('{{ .Values.a }}');
 });
 
-test('a file may have any name, a byte order mark and CRLF', async () => {
-  const text = yaml('a', 'data:\n  text: |\n    one\n    two\n');
+test.each(['\r\n', '\r'])('a file may have any name, a byte order mark and %j', async (ending) => {
+  const text = `${yaml('a', 'data:\n  text: |\n    one\n    two\n')}---\n${yaml('b')}`;
   const clean = await renderFiles({ all: text }, 'all');
   expect(clean.manifests[0].object.data.text).toBe('one\ntwo\n');
-  expect((await renderFiles({ all: `\ufeff${text.replaceAll('\n', '\r\n')}` }, 'all')).output).toEqual(clean.output);
+  const saved = await renderFiles({ all: `\ufeff${text.replaceAll('\n', ending)}` }, 'all');
+  expect(saved.output).toEqual(clean.output);
+});
+
+test('davit.yaml takes them as a chart', async () => {
+  const stack = JSON.stringify({ releases: [{ name: 'a', namespace: 'b', chart: './k8s' }] });
+  const folder = scratch({ 'davit.yaml': stack, 'k8s/a.yaml': yaml('a') });
+  const [{ manifests }] = await renderStack({ file: join(folder, 'davit.yaml') });
+  expect(namesOf(manifests)).toEqual(['a']);
 });
 
 test('- is standard input, and what render prints is read back the same', async () => {

@@ -79,7 +79,11 @@ function check(entry: Json, positionOf: LoadedPatch['positionOf']): LoadedPatch 
 
 function readPatchFile(file: string): LoadedPatch[] {
   const text = readUserText(file);
-  return readJsonDocuments(text, file).flatMap((list, document) => {
+  const documents = readJsonDocuments(text, file);
+  // An empty file is what a failed export leaves, and would undo every patch.
+  if (documents.every((list) => list === null))
+    throw new DavitError('manifest', 'the patch file is empty', { at: { file }, hint: 'for no patches, write []' });
+  return documents.flatMap((list, document) => {
     if (list === null) return [];
     if (!Array.isArray(list))
       throw new DavitError('manifest', 'a patch file must hold a list', { at: { file }, hint: HINT });

@@ -68,3 +68,9 @@ test('a patch that matches nothing is an error at its line', async () => {
     at: { file, line: 3 },
   });
 });
+
+test('a file with nothing in it is an error, and an empty list is not', async () => {
+  const withFile = (text) => render({ chart: chart(), patches: [join(scratch({ p: text }), 'p')] });
+  await expect(withFile('# nothing\n')).rejects.toThrow(/is empty/);
+  expect((await withFile('[]')).manifests).toHaveLength(1);
+});
