@@ -33,7 +33,8 @@ const CONTENDERS = [
 async function deployTwice(bed, { name, head, command }, link, count, folder) {
   const namespace = await bed.freshNamespace();
   const file = join(folder, `${namespace}.yaml`);
-  writeFileSync(file, JSON.stringify({ ...head(namespace), releases: releasesIn(namespace, count) }));
+  const entries = Object.entries({ ...head(namespace), releases: releasesIn(namespace, count) });
+  writeFileSync(file, entries.map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`).join(''));
   const samples = [];
   for (const _ of OPERATIONS) samples.push(await bed.run([...command, '--file', file], link));
   progress(`${count} releases, ${link.name}, ${name}: ${samples.map(({ ms }) => whole(ms)).join(', ')} ms`);
