@@ -1,3 +1,4 @@
+import { abortable } from '../base/abort.ts';
 import { loadPatches, type Patch } from '../chart/reshape/patch-file.ts';
 import type { ValuesInput } from '../chart/types.ts';
 import { readValues } from '../chart/values/read.ts';
@@ -50,7 +51,7 @@ export async function prepareDeploy(
 async function preparer(session: Session, options: DeployOptions): Promise<(ground: Ground) => Promise<PreparedDraft>> {
   // Asked for now, so that the answer comes while the chart is read. Whoever needs it will see its failure.
   session.cluster.discovery({ signal: options.signal }).catch(() => {});
-  const inputs = await readInputs(options);
+  const inputs = await abortable(options.signal, () => readInputs(options));
   return (ground) => prepareDeploy(session, ground, inputs, options);
 }
 

@@ -1,7 +1,7 @@
 import { prepareDeploy, readInputs } from '../actions/deploy.ts';
 import { DavitError } from '../base/errors.ts';
 import type { Cluster } from '../kube/types.ts';
-import { chartOf, sharedCharts } from './charts.ts';
+import { chartOf, sharedCharts, suitedTo } from './charts.ts';
 import type { Connect } from './connections.ts';
 import { type Dropped, findDropped, marksOf, otherOwner } from './dropped.ts';
 import { withOverrides } from './file/layers.ts';
@@ -31,7 +31,9 @@ class JobMaker {
     const given = withOverrides(entry.settings.deployOptions(), overrides);
     const options = { ...given, labels: { ...marksOf(this.#stack, entry), ...given.labels } };
     const chart = chartOf(this.#stack, entry);
-    const inputs = readInputs({ ...options, chart, signal }, this.#loadChart);
+    const inputs = this.#loadChart(chart, { signal, ...options.source }).then((loaded) =>
+      readInputs(suitedTo(loaded, entry, { ...options, chart }), async () => loaded),
+    );
     // Whoever needs them will see a failure.
     inputs.catch(() => {});
     return {

@@ -1,5 +1,6 @@
+import { abortable } from '../base/abort.ts';
 import { readAgenda } from './agenda.ts';
-import { withConnections } from './connections.ts';
+import { type Connect, withConnections } from './connections.ts';
 import type { Agenda } from './job.ts';
 import { describeAgenda, planJobs } from './plan-jobs.ts';
 import { runJobs } from './run-jobs.ts';
@@ -8,8 +9,12 @@ import type { SavedStack, StackOptions, StackPlan, StackPlanOptions, StackResult
 
 type Goal = Parameters<typeof readAgenda>[2];
 
+function withClusters<T>(options: StackRunOptions, work: (connectTo: Connect) => Promise<T>): Promise<T> {
+  return abortable(options.signal, () => withConnections(options.connection, work));
+}
+
 function withPlanned<T>(options: StackOptions, goal: Goal, work: (agenda: Agenda) => Promise<T>): Promise<T> {
-  return withConnections(options.connection, async (connectTo) => {
+  return withClusters(options, async (connectTo) => {
     const agenda = await readAgenda(options, connectTo, goal);
     await planJobs(agenda, options.signal);
     return work(agenda);
@@ -29,7 +34,7 @@ export function run(options: StackOptions, goal: Goal): Promise<StackResult> {
 }
 
 export function runSaved(saved: SavedStack, options: StackRunOptions): Promise<StackResult> {
-  return withConnections(options.connection, async (connectTo) => {
+  return withClusters(options, async (connectTo) => {
     const agenda = await savedAgenda(saved, connectTo, options);
     await planJobs(agenda, options.signal);
     return runJobs(agenda, options, { isReviewed: true });

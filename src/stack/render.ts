@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { renderWith } from '../actions/render.ts';
-import { chartOf, sharedCharts } from './charts.ts';
+import { chartOf, sharedCharts, suitedTo } from './charts.ts';
 import { withOverrides } from './file/layers.ts';
 import { loadStack } from './file/load.ts';
 import { isInstalled, select } from './file/select.ts';
@@ -25,7 +25,8 @@ export async function renderReleases(options: StackRenderOptions): Promise<Rende
         outputDir: given.outputDir && join(given.outputDir, member.id.replaceAll('..', '__')),
       };
       try {
-        return { ...member, ...(await renderWith({ ...given, ...own }, loadChart)) };
+        const loaded = await loadChart(own.chart, given.source);
+        return { ...member, ...(await renderWith(suitedTo(loaded, entry, { ...given, ...own }), loadChart)) };
       } catch (error) {
         throw blame(error, { member, at: () => stack.document.at(path) });
       }

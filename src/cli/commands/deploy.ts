@@ -21,7 +21,7 @@ const WITH_SAVED_PLAN =
 export function define(command: Command, context: CommandContext): void {
   command
     .argument('[name]', 'the name of the release; without it, the releases of davit.yaml')
-    .argument('[chart]', 'a folder, a .tgz, repo/name, or an https or oci URL');
+    .argument('[chart]', 'a folder, a .tgz, repo/name, an https or oci URL, or plain manifests (a file, a folder, -)');
   addRunFlags(addFormatFlag(command, 'json prints a line for each event')).option(
     '--plan <file>',
     'run a plan that davit plan --out saved',

@@ -21,7 +21,7 @@ const HAS_CHANGES = 2;
 export function define(command: Command): void {
   command
     .argument('[name]', 'the name of the release; without it, the releases of davit.yaml')
-    .argument('[chart]', 'a folder, a .tgz, repo/name, or an https or oci URL');
+    .argument('[chart]', 'a folder, a .tgz, repo/name, an https or oci URL, or plain manifests (a file, a folder, -)');
   addFormatFlag(command, 'the form of the plan')
     .option('--exit-code', 'exit with 0 for no change, 2 for changes and 1 for an error')
     .option('--graph', 'print the order of the steps, as Mermaid')

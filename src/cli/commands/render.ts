@@ -43,7 +43,7 @@ export function define(command: Command): void {
   command
     .usage('[options] [[name] chart]')
     .argument('[name]', 'the name of the release; "release-name" if only a chart is given')
-    .argument('[chart]', 'a folder, a .tgz, repository/name, a URL or oci://')
+    .argument('[chart]', 'a folder, a .tgz, repository/name, a URL, oci://, or plain manifests (a file, a folder, -)')
     .option('-n, --namespace <name>', "the release's namespace (default: the context's)")
     .option('--kubeconfig <file>', 'the kubeconfig to take the default namespace from')
     .option('--kube-context <name>', 'the context to take the default namespace from');

@@ -49,8 +49,9 @@ const DEPLOY_ONLY = [
   'historyMax',
 ] as const;
 
+export const VALUE_KEYS: readonly Key[] = ['values', 'set', 'setString', 'setJson', 'setFile', 'setLiteral'];
 /** The lists that each layer adds to. Any other is replaced. */
-const ADDED_UP: readonly string[] = ['values', 'set', 'setString', 'setJson', 'setFile', 'setLiteral', 'patches'];
+const ADDED_UP: readonly string[] = [...VALUE_KEYS, 'patches'];
 
 /** The settings of one release. Each is resolved when it is asked for, so a variable is needed only if it is used. */
 export class Layers {
@@ -82,6 +83,11 @@ export class Layers {
     if (value === '' && key !== 'description' && key !== 'version')
       throw this.#document.mistake(this.pathOf(key), `${key} is empty`, { hint: 'give it a value, or remove it' });
     return value as Settings[K];
+  }
+
+  /** Whether values are given for this very release, and not only for all. */
+  get hasOwnValues(): boolean {
+    return VALUE_KEYS.some((key) => this.#having(key).some(({ path }) => path.includes('releases')));
   }
 
   /** Where the setting that counts is written. */

@@ -36,3 +36,11 @@ test('without a file, the error says what to give', async () => {
   const { code, stderr } = await davit(['render'], { cwd: scratch({ 'helmfile.yaml': '' }) });
   expect([code, stderr]).toEqual([1, expect.stringMatching(/no davit.yaml here.*davit import helmfile.yaml/s)]);
 });
+
+test('plain manifests are spared the values of all releases, and refuse their own', async () => {
+  const file = (own) => `defaults: {values: [{a: 1}]}\nreleases: [{name: raw, chart: ./raw.yaml, ${own}}]\n`;
+  const raw = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: raw}\n';
+  const cwd = scratch({ 'raw.yaml': raw, 'davit.yaml': file(''), 'own.yaml': file('set: [a=2]') });
+  expect((await davit(['render'], { cwd })).stdout).toContain('kind: ConfigMap');
+  expect((await davit(['render', '--file', 'own.yaml'], { cwd })).stderr).toMatch(/release default\/raw: .*values/);
+});
