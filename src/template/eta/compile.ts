@@ -1,13 +1,13 @@
 import { Eta } from 'eta/core';
-import { DavitError, messageOf } from '../../base/errors.ts';
+import { DavitError, messageOf, type Position } from '../../base/errors.ts';
 
 type Block = ReturnType<Eta['parse']>[number];
 
 export interface Compiled {
   /** An expression: the template as a function of `(it, options, __chart)`. */
   code: string;
-  /** The template's line for a line of `code`, both from 1. */
-  lineOf(codeLine: number): number | undefined;
+  /** The place in the template that a line of `code`, from 1, came from. */
+  positionOf(codeLine: number): Position | undefined;
 }
 
 /** Eta only writes the code here. It is QuickJS that runs it. */
@@ -30,24 +30,28 @@ export function compile(file: string, text: string): Compiled {
     });
   }
   const code = `(function (it, options, __chart) { with (__chart.functions) {${body}}})`;
-  return { code, lineOf: (codeLine) => lineOf(code, codeLine, text) };
+  return { code, positionOf: (codeLine) => positionOf(code, codeLine, { file, text }) };
 }
 
-function lineOf(code: string, codeLine: number, text: string): number | undefined {
+function positionOf(code: string, codeLine: number, source: { file: string; text: string }): Position | undefined {
   const lines = code.split('\n', codeLine);
   const index = lines.findLastIndex((line) => line.includes('/*@'));
-  const line = /\/\*@(\d+)\*\//.exec(lines[index] ?? '')?.[1];
-  if (line === undefined) return undefined;
+  const [, tagLine, tagColumn] = /\/\*@(\d+):(\d+)\*\//.exec(lines[index] ?? '') ?? [];
+  if (tagLine === undefined) return undefined;
+  const textLines = source.text.trimEnd().split('\n');
   // A missing bracket is noticed only in the code that Eta adds at the end.
-  return Math.min(Number(line) + lines.length - 1 - index, text.trimEnd().split('\n').length);
+  const line = Math.min(Number(tagLine) + lines.length - 1 - index, textLines.length);
+  const column = line === Number(tagLine) ? Number(tagColumn) : Math.max(0, textLines[line - 1]?.search(/\S/) ?? 0) + 1;
+  return { file: source.file, line, column };
 }
 
-/** Puts each tag's line in a comment, for errors, and a call before each piece of output, for tracing. */
+/** Puts each tag's place in a comment, for errors, and a call before each piece of output, for tracing. */
 function withMarks(blocks: readonly Block[], text: string): Block[] {
   let offset = 0;
   let line = 1;
+  let lineStart = 0;
   const advance = (to: number): void => {
-    for (; offset < to; offset++) if (text[offset] === '\n') line++;
+    for (; offset < to; offset++) if (text[offset] === '\n') [line, lineStart] = [line + 1, offset + 1];
   };
   const marked: Block[] = [{ t: 'e', val: 'include = __chart.includer(it, include);' }];
   for (const block of blocks) {
@@ -57,7 +61,7 @@ function withMarks(blocks: readonly Block[], text: string): Block[] {
     }
     advance(text.indexOf(block.val, text.indexOf('<%', offset) + 2));
     if (block.t !== 'e') marked.push({ t: 'e', val: `__chart.mark(__eta.res, ${line}, false);` });
-    marked.push({ ...block, val: `/*@${line}*/${block.val}` });
+    marked.push({ ...block, val: `/*@${line}:${offset - lineStart + 1}*/${block.val}` });
     const close = /\s*(?:-%>(?:\r?\n)?|_%>\s*|%>)/y;
     close.lastIndex = offset + block.val.length;
     advance(close.test(text) ? close.lastIndex : offset);

@@ -110,8 +110,9 @@ export class Run {
     const thrown: Thrown = typeof value === 'object' ? (value ?? {}) : { message: value };
     const [here = { file: this.job.file }, ...callers] = this.positions(String(thrown.stack));
     const calls = [...new Set(callers.map((at) => `called from ${formatPosition(at)}`))].slice(0, CALLS_SHOWN);
-    // With no memory left, QuickJS cannot even make an error, and throws null.
-    const message = String(thrown.message ?? (value === null ? 'out of memory' : 'the template threw an object'));
+    // With no memory left, QuickJS cannot make the error's message, or even the error, and throws null.
+    const isUnfinished = value === null || thrown.name === 'InternalError';
+    const message = String(thrown.message ?? (isUnfinished ? 'out of memory' : 'the template threw an object'));
     const failure = this.fatal ?? this.failures[Number(thrown.failure)] ?? limitBehind(message);
     if (isDavitError(failure)) {
       const { code, hint, at, details } = failure;
@@ -131,9 +132,7 @@ export class Run {
   private positions(stack: string): Position[] {
     return stack.split('\n').flatMap((frame) => {
       const [, file = '', line] = /^ *at (?:\S+ \()?(.+?):(\d+)(?::\d+)?\)?$/.exec(frame) ?? [];
-      const compiled = this.loaded.get(file);
-      const found = compiled?.lineOf(Number(line));
-      return found ? { file, line: found } : [];
+      return this.loaded.get(file)?.positionOf(Number(line)) ?? [];
     });
   }
 }

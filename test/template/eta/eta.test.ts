@@ -87,10 +87,17 @@ test.each([
   });
 });
 
+test.each([
+  ['a: <%= 1 %> <%= nope %>', 1, 17],
+  ['a\n<% 1;\n  nope() %>', 3, 3],
+])('the error in %j names the column of its code', async (text, line, column) => {
+  expect((await failure(text)).at).toEqual({ file: MAIN, line, column });
+});
+
 test('an error names the includes that led to it', async () => {
   const error = await failure('\n\n<%= include("_a") %>', { '_a.eta': '\n<%= include("bad", { a: null }) %>' });
   expect(error.at).toMatchObject({ file: 'app/templates/_helpers.tpl', line: 2 });
-  expect(error.details.slice(-2)).toEqual(['called from app/templates/_a.eta:2', `called from ${MAIN}:3`]);
+  expect(error.details.slice(-2)).toEqual(['called from app/templates/_a.eta:2:5', `called from ${MAIN}:3:5`]);
 });
 
 test('traces a line of output to the line that wrote it', async () => {
