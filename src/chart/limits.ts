@@ -15,6 +15,8 @@ export const MAX_SET_INDEX = 65_536;
 export const MAX_SET_DEPTH = 30;
 /** The nulls that `--set a[9]=x` puts before an index, over all flags. */
 export const MAX_SET_GAPS = 1_000_000;
+/** In the output of all templates, or of a post-renderer. */
+export const MAX_DOCUMENTS = 100_000;
 export const MAX_GLOB_LENGTH = 4096;
 /** Rounds of `lookup` calls in which each needs an answer from the round before. */
 export const MAX_LOOKUP_PASSES = 50;

@@ -1,9 +1,11 @@
+import { Budget, checkBudget } from '../../base/budget.ts';
 import { DavitError, isDavitError } from '../../base/errors.ts';
 import { compareStrings } from '../../base/go-string.ts';
 import { isJsonObject, type Json, type JsonObject } from '../../base/json.ts';
 import type { Trace } from '../../template/template-set.ts';
 import { locate } from '../../yaml/locate.ts';
 import { splitManifests } from '../../yaml/split.ts';
+import { MAX_DOCUMENTS } from '../limits.ts';
 import { parseDocument } from '../manifest.ts';
 import type { RenderedDocument } from '../types.ts';
 
@@ -12,19 +14,40 @@ export type Tracer = (source: string) => Trace;
 
 /** Splits and parses the output of templates, in the order of their paths. */
 export function readDocuments(files: ReadonlyMap<string, string>, trace?: Tracer): RenderedDocument[] {
-  return [...files.keys()].sort(compareStrings).flatMap((source) =>
-    splitManifests(files.get(source) ?? '').map(({ text: whole, line }) => {
-      // A document that ends in a `|+` scalar comes with its last line break, which joining adds again.
-      const text = whole.endsWith('\n') && !files.get(source)?.endsWith(whole) ? whole.slice(0, -1) : whole;
-      try {
-        const object = parseDocument(source, text);
-        if (object) checkHead(object, source, text);
-        return { source, text, object };
-      } catch (error) {
-        throw isDavitError(error) ? traceError(error, source, line - 1 + (error.at?.line ?? 1), trace) : error;
+  const documents: RenderedDocument[] = [];
+  // Parsed, a text may take a hundred times its size.
+  new Budget().spendOn(() => {
+    for (const source of [...files.keys()].sort(compareStrings)) {
+      const output = files.get(source) ?? '';
+      const parts = splitManifests(output);
+      if (documents.length + parts.length > MAX_DOCUMENTS) throw tooManyDocuments(source);
+      for (const { text: whole, line } of parts) {
+        checkBudget();
+        // A document that ends in a `|+` scalar comes with its last line break, which joining adds again.
+        const text = whole.endsWith('\n') && !output.endsWith(whole) ? whole.slice(0, -1) : whole;
+        documents.push(readDocument(source, text, line, trace));
       }
-    }),
-  );
+    }
+  });
+  return documents;
+}
+
+function readDocument(source: string, text: string, line: number, trace: Tracer | undefined): RenderedDocument {
+  try {
+    const object = parseDocument(source, text);
+    if (object) checkHead(object, source, text);
+    return { source, text, object };
+  } catch (error) {
+    if (!isDavitError(error)) throw error;
+    throw traceError(error, source, line - 1 + (error.at?.line ?? 1), trace);
+  }
+}
+
+function tooManyDocuments(source: string): DavitError {
+  return new DavitError('limit', `the output has more than ${MAX_DOCUMENTS} documents`, {
+    at: source ? { file: source } : undefined,
+    hint: 'look for a range with a count that is far too large',
+  });
 }
 
 /** Helm reads these fields of every document to sort it, and fails if it cannot. */

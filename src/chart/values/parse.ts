@@ -1,3 +1,4 @@
+import { Budget, checkBudget } from '../../base/budget.ts';
 import { DavitError } from '../../base/errors.ts';
 import type { Value, ValueMap } from '../../base/value.ts';
 import { readValueDocuments } from '../../yaml/read.ts';
@@ -6,12 +7,14 @@ import { isTable, mergeValues } from './merge.ts';
 /** A values file. Its documents are merged in order. */
 export function parseValues(text: string, file: string): ValueMap {
   // Helm reads it line by line, so a block scalar at the end gains the line break that it lacks.
-  return mergeDocuments(readValueDocuments(text.endsWith('\n') ? text : `${text}\n`, file), file);
+  const ended = text.endsWith('\n') ? text : `${text}\n`;
+  return new Budget().spendOn(() => mergeDocuments(readValueDocuments(ended, file), file));
 }
 
 export function mergeDocuments(documents: readonly Value[], file: string): ValueMap {
   let values: ValueMap | undefined;
   for (const document of documents) {
+    checkBudget();
     if (document === null) continue;
     if (!isTable(document)) {
       throw new DavitError('values', `values must be a map, not ${Array.isArray(document) ? 'a list' : 'plain text'}`, {
