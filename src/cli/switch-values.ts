@@ -30,7 +30,8 @@ export function withoutSwitchValues(args: readonly string[], command: Command): 
     if (index < end && args[index - 1] === '--server-side' && meaningOf('--server-side', argument) !== undefined)
       return [];
     const [, name = '', value = ''] = /^(--[\w-]+)=(.*)$/.exec(argument) ?? [];
-    const isOn = index < end && switches.has(name) ? meaningOf(name, value) : undefined;
+    // A command that tells one value from the rest declares it whole, as in `--dry-run=server`.
+    const isOn = index < end && switches.has(name) && !switches.has(argument) ? meaningOf(name, value) : undefined;
     if (isOn === undefined) return [argument];
     const opposite = `--no-${name.slice(2)}`;
     return isOn ? [name] : switches.has(opposite) ? [opposite] : [];

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import {
+  DavitError,
   joinManifests,
+  nameFromTemplate,
   type RenderOptions,
   type RenderResult,
   render,
@@ -10,6 +12,7 @@ import {
 } from '../../index.ts';
 import { collect, withExamples } from '../command.ts';
 import { addChartFlags, type ChartFlags, chartSourceFrom } from '../flags/chart.ts';
+import { acceptDeployFlags } from '../flags/helm-only.ts';
 import {
   addRenderingFlags,
   addValuesFlags,
@@ -23,6 +26,8 @@ import { addStackFlags, refuseStackFlags, type StackFlags, selectionFrom } from 
 import { plain, print, warn } from '../terminal.ts';
 
 interface Flags extends StackFlags, ValuesFlags, RenderingFlags, ChartFlags {
+  nameTemplate?: string;
+  generateName?: boolean;
   namespace?: string;
   kubeconfig?: string;
   kubeContext?: string;
@@ -44,6 +49,8 @@ export function define(command: Command): void {
     .usage('[options] [[name] chart]')
     .argument('[name]', 'the name of the release; "release-name" if only a chart is given')
     .argument('[chart]', 'a folder, a .tgz, repository/name, a URL, oci://, or plain manifests (a file, a folder, -)')
+    .option('--name-template <template>', 'a Go template that gives the name, in place of the argument')
+    .option('-g, --generate-name', 'as in Helm, the same as giving no name')
     .option('-n, --namespace <name>', "the release's namespace (default: the context's)")
     .option('--kubeconfig <file>', 'the kubeconfig to take the default namespace from')
     .option('--kube-context <name>', 'the context to take the default namespace from');
@@ -59,9 +66,7 @@ export function define(command: Command): void {
     .option('--output-dir <folder>', 'write a file for each template instead of printing')
     .option('--release-name', "with --output-dir, add a folder with the release's name")
     .option('--debug', 'print the output also when it is not valid YAML');
-  // Scripts pass one set of flags to both helm template and helm upgrade. These change nothing here, as in Helm.
-  for (const flag of ['--create-namespace', '--skip-crds']) command.addOption(new Option(flag).hideHelp());
-  addStackFlags(addChartFlags(command)).action(run);
+  addStackFlags(addChartFlags(acceptDeployFlags(command))).action(run);
   withExamples(
     command,
     'davit render web ./charts/web -f production.yaml --set image.tag=v2',
@@ -94,6 +99,14 @@ function show({ output, written, warnings }: RenderResult, flags: Flags, prefix 
   else process.stdout.write(output);
 }
 
+function nameAndChart(first: string, second: string | undefined, flags: Flags): [string, string] {
+  const { nameTemplate, generateName } = flags;
+  if (second === undefined) return [nameTemplate ? nameFromTemplate(nameTemplate) : 'release-name', first];
+  if (!nameTemplate && !generateName) return [first, second];
+  const flag = nameTemplate ? '--name-template' : '--generate-name';
+  throw new DavitError('usage', `${flag} cannot be combined with the name ${first}`, { hint: 'drop one of them' });
+}
+
 async function run(first: string | undefined, second: string | undefined, flags: Flags): Promise<void> {
   const connection = {
     namespace: flags.namespace ?? process.env.HELM_NAMESPACE,
@@ -106,7 +119,7 @@ async function run(first: string | undefined, second: string | undefined, flags:
     return;
   }
   refuseStackFlags(flags);
-  const [release, chart] = second === undefined ? ['release-name', first] : [first, second];
+  const [release, chart] = nameAndChart(first, second, flags);
   const outputDir = flags.outputDir && flags.releaseName ? join(flags.outputDir, release) : flags.outputDir;
   show(
     await render({ ...optionsFrom(flags), release, chart, namespace: resolveNamespace(connection), outputDir }),

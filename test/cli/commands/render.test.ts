@@ -82,6 +82,7 @@ describe.skipIf(!helm4)('prints what helm template prints', () => {
     '-f values.yaml,f/deep/x.conf --set tags.a=false --include-crds',
     '-n shop --is-upgrade --kube-version 1.31.2-gke.1 -a x/v1,y/v1 --skip-tests',
     '--no-hooks --create-namespace --skip-crds --include-crds',
+    '--dry-run=client --wait --timeout 1m --atomic --labels a=b --server-side=true --take-ownership',
     '--include-crds -s templates/[hs]*.yaml -s crds/a.yaml -s charts/t/templates/a.yaml',
   ])('%s', async (flags) => {
     const args = ['web', '.', ...flags.split(' ').filter(Boolean)];
@@ -98,6 +99,11 @@ describe.skipIf(!helm4)('prints what helm template prints', () => {
       expect((await davit(['render', ...args])).stdout).toBe((await helmTemplate(args)).stdout);
     },
   );
+
+  test.for([['-g'], ['--dry-run'], ['--name-template', 'web-{{ add 1 2 }}']])('with no name: %j', async (flags) => {
+    const args = [...flags, scratchChart({ 'templates/a.yaml': comments('.Release.Name') })];
+    expect(await davit(['render', ...args])).toMatchObject({ code: 0, stdout: (await helmTemplate(args)).stdout });
+  });
 
   test('--output-dir', async () => {
     const args = [scratchChart(CHART), '--include-crds', '--output-dir', 'out'];
@@ -145,6 +151,10 @@ test.for([
   [['-s', 'templates/none.yaml'], 'no output comes from a template named templates/none.yaml'],
   [['--kube-version', 'latest'], 'is not a Kubernetes version'],
   [['--patch', 'missing.yaml'], 'cannot read missing.yaml'],
+  [['--dry-run=server'], 'davit plan'],
+  [['--validate'], 'davit plan'],
+  [['second', '--name-template', 'x'], '--name-template cannot be combined with the name'],
+  [['--name-template', '{{ nope }}'], '--name-template:1'],
   [['-f', 'missing.yaml'], 'cannot read missing.yaml'],
 ])('refuses %j', async ([flags, message]) => {
   expect(await davit(['render', scratchChart(), ...flags])).toMatchObject({
