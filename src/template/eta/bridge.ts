@@ -99,10 +99,11 @@ export class Bridge {
 
   private callable(name: string, callee: GoFunction): Wire {
     const call = (args: Value[]): Value => {
-      this.surroundings.usage?.noteCall(name, args);
       // As for a missing value in Go, an unset argument may stand for an empty map or list.
       const operands = args.map((arg) => arg ?? undefined);
-      return callee.call(...convertArguments(name, callee, operands, ALL_CONSTANT));
+      const result = callee.call(...convertArguments(name, callee, operands, ALL_CONSTANT));
+      this.surroundings.usage?.noteCall(name, args, result);
+      return result;
     };
     return ['function', this.callables.push(call) - 1];
   }

@@ -74,8 +74,9 @@ export class Evaluator {
 
   private call(step: CallStep): Value {
     const args = this.argumentsOf(step);
-    this.usage?.noteCall(step.name, args);
-    return checked(step.callee.call(...args));
+    const result = checked(step.callee.call(...args));
+    this.usage?.noteCall(step.name, args, result);
+    return result;
   }
 
   private read(frame: Frame, { from, fields, args, endsCommand }: ReadStep): Operand {

@@ -44,3 +44,20 @@ test.for([
 ])('%s gets no warning', async (set) => {
   expect(await warningsFor(set)).toEqual([]);
 });
+
+test.for([
+  'deepCopy .',
+  'index (list 1 .) 1',
+  'first (append list .)',
+  'merge (dict "extra" 1) .',
+  'mustMergeOverwrite (deepCopy .) (dict "Values" (deepCopy .Values))',
+  'dict "Values" (mergeOverwrite (dict "image" (dict "a" 1) "probe" (dict "a" 1)) (omit .Values "other"))',
+])('values are followed through %s', async (context) => {
+  const files = {
+    'values.yaml': 'image: {tag: v1}\nprobe: {port: 1}',
+    'templates/NOTES.txt': `{{ with ${context} }}
+      {{ index .Values.image (print "com" "puted") }} {{ toYaml .Values.probe }}{{ end }}`,
+  };
+  const { warnings } = await renderFiles(files, { set: ['typo=1,image.tga=1,image.computed=1,probe.path=x'] });
+  expect(warnings.map((warning) => warning.split(' ')[2])).toEqual(['typo', 'image.tga']);
+});
