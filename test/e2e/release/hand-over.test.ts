@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
-import { cluster, helm } from '../../support/cluster.ts';
+import { cluster, helm, uniqueName } from '../../support/cluster.ts';
 import { scratch } from '../../support/files.ts';
 import { configMap, customKind, deployment, hook, job, secret, service } from '../../support/objects.ts';
 import { actionsOf, containerOf } from '../../support/release.ts';
@@ -158,7 +158,8 @@ describe.skipIf(!helm3 || !helm4).concurrent('a release that changes hands', () 
   test.skipIf(!realCharts).for(charts.flatMap((name) => ['helm3', 'helm4'].map((tool) => [name, tool])))(
     'restarts no pod of the real chart %s after %s',
     async ([name, tool], context) => {
-      const app = await scene(context, { name: `r${Math.random().toString(36).slice(2, 7)}` });
+      const app = await scene(context, { name: uniqueName('r') });
+      context.onTestFinished(() => app.uninstall('--no-wait', '--ignore-not-found'));
       const required = join(realCharts, 'values', name, 'required.yaml');
       const args = [join(realCharts, `${name}.tgz`), ...(existsSync(required) ? ['-f', required] : [])];
       const templates = async () => {
@@ -177,7 +178,6 @@ describe.skipIf(!helm3 || !helm4).concurrent('a release that changes hands', () 
       context.expect(await templates()).toEqual(before);
       await app.upgradeBy('helm4', ...args);
       context.expect(await templates()).toEqual(before);
-      await app.uninstall('--no-wait');
     },
   );
 });
