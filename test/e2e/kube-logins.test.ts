@@ -4,7 +4,7 @@ import http from 'node:http';
 import net from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../src/kube/connect.ts';
 import { certificateAuthority } from '../support/certificates.ts';
 import { cluster, freshNamespace } from '../support/cluster.ts';
@@ -57,6 +57,28 @@ test('a plugin runs once for all requests, and once more when its token is refus
   const answers = await Promise.all(Array.from({ length: 10 }, () => whoAmI(client)));
   expect(answers.map((answer) => answer.username)).toEqual(Array(10).fill(username));
   expect(runs()).toMatchObject(Array(2).fill({ spec: { interactive: false, cluster: { server: cluster.server } } }));
+});
+
+test('a plugin runs again when its token has expired', async () => {
+  const expiry = Date.now() + 3_600_000;
+  const { user, runs } = plugin({ token, expirationTimestamp: new Date(expiry).toISOString() }, { token });
+  const client = await openWith({ user });
+  await whoAmI(client);
+  await whoAmI(client);
+  expect(runs()).toHaveLength(1);
+  const clock = vi.spyOn(Date, 'now').mockReturnValue(expiry);
+  onTestFinished(() => clock.mockRestore());
+  await whoAmI(client);
+  expect(runs()).toHaveLength(2);
+});
+
+test('a user name and password are sent as basic authentication', async () => {
+  const proxy = await faultProxy();
+  onTestFinished(proxy.close);
+  const client = await openWith({ user: { username: 'me', password: 'p:ss' } }, proxy.kubeconfig);
+  // The sandbox knows no passwords.
+  await client.identity().catch(() => {});
+  expect(proxy.requests[0].headers.authorization).toBe(`Basic ${btoa('me:p:ss')}`);
 });
 
 test('a client certificate is shown, from the kubeconfig or from a plugin', async () => {

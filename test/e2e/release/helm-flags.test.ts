@@ -35,8 +35,9 @@ describe.concurrent("Helm's flags", () => {
   test('that ask for what davit always does are accepted', async (context) => {
     const app = await scene(context);
     const flags =
-      '--install --wait --wait-for-jobs --force-conflicts --server-side true --debug --color never -o table';
+      '--install --wait --wait-for-jobs --force-conflicts --server-side true --debug --color never -o table -l a=b';
     context.expect((await app.deploy(version('1'), ...flags.split(' '))).stdout).toContain('installed');
+    context.expect((await app.holder(1)).metadata.labels.a).toBe('b');
   });
 
   test('that name its files are obeyed', async ({ expect, onTestFinished }) => {
