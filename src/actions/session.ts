@@ -48,6 +48,8 @@ export function runOptionsFrom({
   signal,
   onEvent,
 }: Pick<OperationOptions, 'timeoutMs' | 'logs' | 'signal' | 'onEvent'>): RunOptions {
+  if (typeof timeoutMs !== 'number' || !(timeoutMs >= 0))
+    throw new DavitError('usage', 'timeoutMs must be a number of milliseconds', { hint: 'use 0 for no limit' });
   return { timeoutMs: timeoutMs || Number.POSITIVE_INFINITY, logs, signal, emit: onEvent ?? ((): void => {}) };
 }
 
@@ -69,11 +71,15 @@ export function releaseNotFound({ name, namespace }: ReleaseId): DavitError {
   });
 }
 
-async function readGround({ cluster, store, release }: Session, signal: AbortSignal, refresh = false): Promise<Ground> {
+/** The connections that have served a plan. What they know of the cluster's kinds may be old by the next. */
+const usedClusters = new WeakSet<Cluster>();
+
+async function readGround({ cluster, store, release }: Session, signal: AbortSignal): Promise<Ground> {
   const [history, discovery] = await Promise.all([
     store.history(release.name, signal),
-    cluster.discovery({ signal, refresh }),
+    cluster.discovery({ signal, refresh: usedClusters.has(cluster) }),
   ]);
+  usedClusters.add(cluster);
   return { history, discovery, signal, warnings: [] };
 }
 
@@ -117,16 +123,12 @@ async function prepareUnlessOvertaken<T>(
   }
 }
 
-async function planInTurn<T extends Prepared>(
-  session: Session,
-  prepare: (ground: Ground) => Promise<T>,
-  isFirst: boolean,
-): Promise<T> {
+async function planInTurn<T extends Prepared>(session: Session, prepare: (ground: Ground) => Promise<T>): Promise<T> {
   const { store, release, timeoutMs, options, emit } = session;
-  for (let refresh = !isFirst; ; refresh = true) {
+  for (;;) {
     let history: History = [];
     const prepared = await requestWithin(session, 'planning', async (signal) => {
-      const ground = await readGround(session, signal, refresh);
+      const ground = await readGround(session, signal);
       history = ground.history;
       return unfinishedRevision(history) ? undefined : prepareUnlessOvertaken(session, ground, prepare);
     });
@@ -155,8 +157,8 @@ interface OperationSteps<T> {
 async function planAndRun<T extends Prepared>(session: Session, steps: OperationSteps<T>): Promise<T> {
   const { emit, options, signal, timeoutMs } = session;
   let blockedSince: number | undefined;
-  for (let isFirst = true; ; isFirst = false) {
-    const prepared = await planInTurn(session, steps.prepare, isFirst);
+  for (;;) {
+    const prepared = await planInTurn(session, steps.prepare);
     const [obstacle, ...others] = prepared.work.obstacles;
     if (obstacle) {
       if (blockedSince === undefined)

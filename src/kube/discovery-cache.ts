@@ -1,6 +1,6 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { cacheDir } from '../base/cache-dir.ts';
+import { writeFileAtomically } from '../base/write-file.ts';
 
 /** A reply, good only once the server has confirmed its ETag. */
 export interface CachedDocument {
@@ -27,12 +27,9 @@ export function readCachedDocument(url: string): CachedDocument | undefined {
 }
 
 export function writeCachedDocument(url: string, document: CachedDocument): void {
-  const file = fileOf(url);
   const json = JSON.stringify(document);
   try {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    writeFileSync(`${file}.${process.pid}`, `${digest(json)}\n${json}`);
-    renameSync(`${file}.${process.pid}`, file);
+    writeFileAtomically(fileOf(url), `${digest(json)}\n${json}`, 0o600);
   } catch {
     // A home that cannot be written costs only speed.
   }

@@ -1,9 +1,10 @@
-import { readFileSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import { HttpClient } from '../base/dial.ts';
 import { DavitError, messageOf } from '../base/errors.ts';
 import { dig, digNumber, digObjects, digString, isJsonObject } from '../base/json.ts';
 import { proxyFor } from '../base/proxy.ts';
+import { replaceFile } from '../base/write-file.ts';
 import { bearer, type Credential } from './credential.ts';
 import { type Entry, pathOf, readKubeconfigFile, textOf } from './kubeconfig.ts';
 
@@ -104,13 +105,11 @@ async function ask(
 /** A refresh token may be good for one use only, so kubectl would be locked out if the new one were not saved. */
 function save(user: Entry, tokens: Tokens): void {
   const { dump } = require('js-yaml') as typeof import('js-yaml');
-  const file = realpathSync(user.file);
+  const { file } = user;
   const document = readKubeconfigFile(file, { keepNumbers: true });
   const entry = digObjects(document, 'users').find(({ name }) => String(name) === user.name);
   const config = dig(entry, 'user', 'auth-provider', 'config');
   if (!isJsonObject(config)) throw new Error('the user is no longer there');
   Object.assign(config, tokens);
-  const draft = `${file}.${process.pid}`;
-  writeFileSync(draft, dump(document, { lineWidth: -1, noArrayIndent: true }), { mode: statSync(file).mode });
-  renameSync(draft, file);
+  replaceFile(file, dump(document, { lineWidth: -1, noArrayIndent: true }));
 }

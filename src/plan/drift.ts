@@ -1,13 +1,10 @@
 import { dig, sameJson } from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
 import { describeChange, type FieldChange } from '../resource/field-diff.ts';
-import { describeFields, entriesOf, managersOf } from '../resource/managed-fields.ts';
+import { BY_HAND, describeFields, entriesOf, managersOf } from '../resource/managed-fields.ts';
 import type { Drift, HandEdit } from './plan.ts';
 import type { Task } from './task.ts';
 import { managerOf } from './write-spec.ts';
-
-/** The field managers of tools that people drive by hand. */
-const BY_HAND = /^(kubectl|k9s|oc$|Mozilla|node-fetch|dashboard|headlamp|lens|freelens)/i;
 
 /** The changes that undo someone else's. `changes` and `shown` are in their masked form. */
 export function driftOf(

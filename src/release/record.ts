@@ -106,10 +106,10 @@ export function withInfo(record: ReleaseRecord, info: Partial<ReleaseInfo>): Rel
 }
 
 const LONGEST_NAME = 53;
+const NAME_FORM = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/;
 
 export function checkReleaseName(name: string): void {
-  if (name.length <= LONGEST_NAME && /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/.test(name))
-    return;
+  if (typeof name === 'string' && name.length <= LONGEST_NAME && NAME_FORM.test(name)) return;
   throw new DavitError('usage', `${JSON.stringify(name)} is not a valid release name`, {
     hint: `use at most ${LONGEST_NAME} lower-case letters, digits, - and ., beginning and ending with a letter or digit`,
   });

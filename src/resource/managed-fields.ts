@@ -8,6 +8,9 @@ import { FIELD_MANAGER, RELEASE_NAME } from './ownership.ts';
  */
 export type FieldSet = JsonObject;
 
+/** The field managers of tools that people drive by hand. */
+export const BY_HAND: RegExp = /^(kubectl|k9s|oc$|Mozilla|node-fetch|dashboard|headlamp|lens|freelens)/i;
+
 export function entriesOf(live: KubeObject): ManagedFieldsEntry[] {
   return (live.metadata.managedFields ?? []).filter((entry) => entry.subresource !== 'status');
 }
@@ -46,7 +49,10 @@ export function itemNamer(sets: readonly (FieldSet | undefined)[]): ((item: Json
   const sample = sets.flatMap((set) => Object.keys(set ?? {})).find((member) => member !== '.');
   if (sample?.startsWith('v:')) return (item) => `v:${goJson(item)}`;
   if (!sample?.startsWith('k:')) return undefined;
-  const keys = Object.keys(JSON.parse(sample.slice(2)) as JsonObject);
+  return namerByKeys(Object.keys(JSON.parse(sample.slice(2)) as JsonObject));
+}
+
+export function namerByKeys(keys: readonly string[]): (item: Json) => string {
   const valueAt = (item: Json, key: string): Json | undefined =>
     dig(item, key) ?? (key === 'protocol' ? 'TCP' : undefined);
   return (item) => `k:${goJson(Object.fromEntries(keys.map((key) => [key, valueAt(item, key)])))}`;

@@ -1,8 +1,9 @@
 import { groupBy } from '../base/collections.ts';
-import { dig, isJsonObject, type Json, type JsonObject, setKey } from '../base/json.ts';
+import { dig, digString, isJsonObject, type Json, type JsonObject, sameJson, setKey } from '../base/json.ts';
 import type { KubeObject, ManagedFieldsEntry } from '../base/object.ts';
 import {
   appliedFields,
+  BY_HAND,
   childSet,
   entriesOf,
   type FieldSet,
@@ -10,6 +11,7 @@ import {
   isHelmEntry,
   isLeaf,
   itemNamer,
+  namerByKeys,
 } from './managed-fields.ts';
 import { FIELD_MANAGER } from './ownership.ts';
 import { isCustom } from './resource.ts';
@@ -32,6 +34,8 @@ interface Claims {
   others: FieldSet[];
   /** Those of the others who apply. Only they can keep a list item that the chart drops. */
   appliers: FieldSet[];
+  /** Those of the others who edit by hand. They cannot keep a value that the chart drops. */
+  editors: FieldSet[];
 }
 
 const PREDECESSOR = /^(werf.*|before-first-apply|kubectl-client-side-apply|kubectl-create)$/;
@@ -54,6 +58,17 @@ const UNIONS = new Map([
   ['spec', ['minAvailable', 'maxUnavailable']],
 ]);
 
+/** The keys of the common lists of built-in kinds, for an object whose `managedFields` were lost. */
+const LIST_KEYS = new Map([
+  ...['containers', 'initContainers', 'env', 'volumes', 'imagePullSecrets'].map((list): [string, string[]] => [
+    list,
+    ['name'],
+  ]),
+  ['volumeMounts', ['mountPath']],
+  ['hostAliases', ['ip']],
+  ['ports', ['containerPort', 'port', 'protocol']],
+]);
+
 function descend(claims: Claims, member: string, earlier: (node: Json) => Json | undefined): Claims {
   const children = (sets: readonly FieldSet[]): FieldSet[] =>
     sets.map((set) => childSet(set, member)).filter((set) => set !== undefined);
@@ -63,6 +78,7 @@ function descend(claims: Claims, member: string, earlier: (node: Json) => Json |
     predecessors: children(claims.predecessors),
     others: children(claims.others),
     appliers: children(claims.appliers),
+    editors: children(claims.editors),
   };
 }
 
@@ -72,10 +88,10 @@ function allSets({ applied, predecessors, others }: Claims): FieldSet[] {
 
 class Merger {
   beyondApply = false;
-  readonly #knowsUnions: boolean;
+  readonly #isBuiltIn: boolean;
 
-  constructor(knowsUnions: boolean) {
-    this.#knowsUnions = knowsUnions;
+  constructor(isBuiltIn: boolean) {
+    this.#isBuiltIn = isBuiltIn;
   }
 
   value(live: Json | undefined, wanted: Json, claims: Claims, parent: string): Json {
@@ -85,6 +101,8 @@ class Merger {
     const sets = allSets(claims);
     const wasEmpty = claims.earlier.some((node) => isJsonObject(node) && isLeaf(node));
     const isAtomic = sets.length > 0 && sets.every(isLeaf) && !isLeaf(wanted) && !wasEmpty;
+    // An apply would take the emptied map away with its last field, and the next would put it back.
+    if (isLeaf(wanted) && !isLeaf(live) && claims.applied && !isLeaf(claims.applied)) this.beyondApply = true;
     return isAtomic ? wanted : this.#map(live, wanted, claims, parent);
   }
 
@@ -95,7 +113,7 @@ class Merger {
       const inner = descend(claims, `f:${field}`, (node) => dig(node, field));
       let value: Json | undefined;
       if (wantedValue !== undefined) value = this.value(liveValue, wantedValue, inner, field);
-      else if (this.#knowsUnions && rulesOut(parent, wanted, field)) this.#noteRemoval(inner);
+      else if (this.#isBuiltIn && rulesOut(parent, wanted, field)) this.#noteRemoval(inner);
       else if (liveValue !== undefined) value = this.#unwanted(liveValue, inner, field, inner.others.length > 0);
       if (value !== undefined) setKey(merged, field, value);
     }
@@ -103,8 +121,15 @@ class Merger {
   }
 
   #list(live: Json[], wanted: Json[], claims: Claims, parent: string): Json[] {
-    const nameOf = itemNamer(allSets(claims));
-    if (!nameOf) return wanted;
+    const sets = allSets(claims);
+    const knownKeys = sets.length === 0 && this.#isBuiltIn ? LIST_KEYS.get(parent) : undefined;
+    const nameOf = knownKeys ? namerByKeys(knownKeys) : itemNamer(sets);
+    if (!nameOf) {
+      // With no set to tell, the list may be keyed, and an apply would then remove nothing.
+      const isShortened = live.length > wanted.length && claims.earlier.some((list) => !sameJson(list, wanted));
+      if (sets.length === 0 && isShortened) this.beyondApply = true;
+      return wanted;
+    }
     const index = (list: Json): Map<string, Json[]> => groupBy(Array.isArray(list) ? list : [], nameOf);
     const earlierItems = new Map(claims.earlier.map((list) => [list, index(list)]));
     const claimsOn = (name: string): Claims => descend(claims, name, (list) => earlierItems.get(list)?.get(name)?.[0]);
@@ -114,10 +139,16 @@ class Merger {
       this.value(unmatched.get(nameOf(item))?.shift(), item, claimsOn(nameOf(item)), parent),
     );
     const wantedNames = new Set(wanted.map(nameOf));
+    // Ports are keyed by number, but their names must be unique too.
+    const portNames = new Set(
+      this.#isBuiltIn && parent === 'ports' ? wanted.flatMap((port) => digString(port, 'name') ?? []) : [],
+    );
     live.forEach((item, position) => {
       if (wantedNames.has(nameOf(item))) return;
       const inner = claimsOn(nameOf(item));
-      const rest = this.#unwanted(item, inner, parent, inner.appliers.some(holdsNode));
+      const rest = portNames.has(digString(item, 'name') ?? '')
+        ? this.#noteRemoval(inner)
+        : this.#unwanted(item, inner, parent, inner.appliers.some(holdsNode));
       // Others' items keep their place, since moving one would restart pods.
       if (rest !== undefined) merged.splice(position, 0, rest);
     });
@@ -128,7 +159,8 @@ class Merger {
   #unwanted(live: Json, claims: Claims, parent: string, heldByOthers: boolean): Json | undefined {
     if (claims.applied === undefined && claims.earlier.length === 0) return live;
     if (!heldByOthers) return this.#noteRemoval(claims);
-    if (allSets(claims).every(isLeaf)) return live;
+    const isHandEdit = claims.earlier.length > 0 && claims.editors.length === claims.others.length;
+    if (allSets(claims).every(isLeaf)) return isHandEdit ? this.#noteRemoval(claims) : live;
     if (Array.isArray(live)) return this.#list(live, [], claims, parent);
     return isJsonObject(live) ? this.#map(live, {}, claims, parent) : live;
   }
@@ -150,12 +182,15 @@ export function mergeThreeWay(live: KubeObject, wanted: KubeObject, earlier: rea
     isHelmEntry(entry) || (PREDECESSOR.test(entry.manager ?? '') && !entry.subresource);
   const sets = (entries: readonly ManagedFieldsEntry[]): FieldSet[] => entries.map((entry) => entry.fieldsV1 ?? {});
   const others = rest.filter((entry) => !isPredecessor(entry));
+  const isEdit = ({ manager = '', operation, subresource }: ManagedFieldsEntry): boolean =>
+    BY_HAND.test(manager) && operation === 'Update' && !subresource;
   const claims: Claims = {
     applied,
     earlier: [...earlier],
     predecessors: sets(rest.filter(isPredecessor)),
     others: sets(others),
     appliers: sets(others.filter(({ operation }) => operation === 'Apply')),
+    editors: sets(others.filter(isEdit)),
   };
   const merger = new Merger(!isCustom(live));
   const merged = merger.value(live, wanted, claims, '') as KubeObject;

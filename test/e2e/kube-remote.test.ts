@@ -29,7 +29,7 @@ async function companyProxy() {
 
 test('a remote cluster is reached through HTTPS_PROXY with a password, and its replies are compressed', async () => {
   const { seen, urlWith } = await companyProxy();
-  const remote = { server: `https://cluster.test:${port}`, 'tls-server-name': 'localhost' };
+  const remote = { server: `https://cluster.test:${port}`, 'tls-server-name': '127.0.0.1' };
   const chart = scratchChart({ 'templates/a.yaml': JSON.stringify(configMap('a', { text: 'x'.repeat(900_000) })) });
   const args = ['deploy', 'app', chart, '-n', await freshNamespace(), '--recheck'];
   const deploy = (password) => {
@@ -40,7 +40,8 @@ test('a remote cluster is reached through HTTPS_PROXY with a password, and its r
   const refused = await deploy('hunter2');
   expect(refused.stderr).toContain('refused: 407');
   expect(refused.stderr).not.toContain('hunter2');
-  expect((await deploy('p%40ss')).stdout).toContain('installed');
+  const installed = await deploy('p%40ss');
+  expect(installed.stdout, installed.stderr).toContain('installed');
   expect((await deploy('p%40ss')).stdout).toContain('up to date');
   expect(seen.targets).toEqual(Array(2).fill(`cluster.test:${port}`));
   expect(seen.bytes).toBeLessThan(900_000);

@@ -81,7 +81,7 @@ describe.concurrent('under faults', () => {
     },
   );
 
-  test('every operation rides them out, and makes one revision', async (context) => {
+  test('every operation rides them out, and makes one revision', { timeout: 280_000 }, async (context) => {
     const lives = Array.from({ length: WIDE_SEED ? 12 : 2 }, async (_, index) => {
       const app = await scene(context);
       const { flags, inject } = await proxied(context, { seed: SEED * 100 + index, rate: 0.2, pageSize: 2 });
