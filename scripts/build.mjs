@@ -6,10 +6,28 @@ import { build } from 'esbuild';
 import { writeCodeCache } from './build/code-cache.mjs';
 import { writeDeclarations } from './build/declarations.mjs';
 import { writeNotices } from './build/notices.mjs';
-import { separateCommands, separateLibraries, separateWasm, slimChalk, slimCommander } from './build/plugins.mjs';
+import {
+  separateCommands,
+  separateLibraries,
+  separateParts,
+  separateWasm,
+  slimChalk,
+  slimCommander,
+} from './build/plugins.mjs';
 import { slimKubeClient } from './build/slim-kube-client.mjs';
 
 process.chdir(join(import.meta.dirname, '..'));
+
+/** What most runs of a command never need. Each has its own copy of every class, so only plain data may pass. */
+const PARTS = {
+  'part-fetch': 'src/registry/fetch-chart.ts',
+  'part-verify': 'src/registry/provenance/verify.ts',
+  'part-dependencies': 'src/registry/dependency/update.ts',
+  'part-http': 'src/base/http/request.ts',
+  'part-decrypt': 'src/secrets/decrypt.ts',
+  'part-stack': 'src/cli/stack/commands.ts',
+  'part-stack-render': 'src/stack/render.ts',
+};
 
 async function bundle(entryPoints, plugins) {
   const { outputFiles, metafile } = await build({
@@ -43,18 +61,21 @@ async function bundle(entryPoints, plugins) {
 async function writeBundles() {
   const commands = readdirSync('src/cli/commands').filter((file) => file.endsWith('.ts'));
   const libraries = new Map();
-  const ownInputs = await bundle(
-    {
-      launcher: 'src/launcher/main.ts',
-      cli: 'src/cli/main.ts',
-      index: 'src/index.ts',
-      supervisor: 'src/sandbox/supervisor.ts',
-      ...Object.fromEntries(commands.map((file) => [`command-${basename(file, '.ts')}`, `src/cli/commands/${file}`])),
-    },
-    [separateCommands, separateWasm, separateLibraries(libraries), slimChalk],
-  );
+  const plugins = [separateWasm, separateLibraries(libraries), slimChalk];
+  const ownInputs = await Promise.all([
+    bundle({ index: 'src/index.ts', supervisor: 'src/sandbox/supervisor.ts' }, plugins),
+    bundle(
+      {
+        launcher: 'src/launcher/main.ts',
+        cli: 'src/cli/main.ts',
+        ...Object.fromEntries(commands.map((file) => [`command-${basename(file, '.ts')}`, `src/cli/commands/${file}`])),
+        ...PARTS,
+      },
+      [separateCommands, separateParts(PARTS), ...plugins],
+    ),
+  ]);
   const libraryInputs = await bundle(Object.fromEntries(libraries), [slimCommander, slimKubeClient]);
-  writeNotices([...ownInputs, ...libraryInputs], 'dist/THIRD-PARTY-NOTICES.txt');
+  writeNotices([...ownInputs.flat(), ...libraryInputs], 'dist/THIRD-PARTY-NOTICES.txt');
 }
 
 rmSync('dist', { recursive: true, force: true });

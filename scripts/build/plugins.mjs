@@ -1,6 +1,6 @@
 import { copyFileSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
-import { basename, join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 
 /** Small, or needed by nearly every run: each bundle takes the parts that it uses. */
 const INLINED = /^(chalk|p-limit|valibot|.*\/wasm)$/;
@@ -16,6 +16,23 @@ export function separateLibraries(libraries) {
         const name = `lib-${path.replace(/^@|\.js$/g, '').replace(/\W/g, '-')}`;
         libraries.set(name, path);
         return { path: `./${name}.cjs`, external: true, sideEffects: false };
+      });
+    },
+  };
+}
+
+/**
+ * Points `import()` of those files, given by bundle name, at their own bundles. V8 spends time on every function in a
+ * bundle, called or not.
+ */
+export function separateParts(parts) {
+  const names = new Map(Object.entries(parts).map(([name, file]) => [resolve(file), name]));
+  return {
+    name: 'separate-parts',
+    setup(build) {
+      build.onResolve({ filter: /^\.\.?\// }, ({ path, kind, resolveDir }) => {
+        const name = kind === 'dynamic-import' && names.get(resolve(resolveDir, path));
+        return name ? { path: `./${name}.cjs`, external: true } : undefined;
       });
     },
   };
