@@ -65,4 +65,6 @@ function refreshCache(): void {
 }
 
 process.once('exit', refreshCache);
+// With nothing left to do, Node would still wait for V8's background work, and free the heap piece by piece.
+process.once('beforeExit', () => process.exit());
 load('./cli.cjs');

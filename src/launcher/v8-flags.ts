@@ -1,19 +1,16 @@
 /**
  * V8 is tuned for programs that run for long. A command is over before most optimised code has paid for its compiling,
- * which can double its processor time. Each setting is a flag for davit, and the flag that restores V8's default.
+ * which can double its processor time. With this flag V8 optimises only what is really hot.
  */
-const SETTINGS: readonly (readonly [tuned: string, usual: string])[] = [
-  ['--interrupt-budget=1500000', '--interrupt-budget=67584'],
-  ['--semi-space-growth-factor=8', '--semi-space-growth-factor=2'],
-];
+const TUNED = '--interrupt-budget=1500000';
+const USUAL = '--interrupt-budget=67584';
 
 let isTuned = false;
 
-/** V8's flags differ from version to version, and these were measured on Node 20. */
+/** Only Node 20 has the flag. */
 export function setTuned(wanted: boolean): void {
   if (wanted === isTuned || !process.version.startsWith('v20.')) return;
-  const flags = SETTINGS.map(([tuned, usual]) => (wanted ? tuned : usual));
-  (require('node:v8') as typeof import('node:v8')).setFlagsFromString(flags.join(' '));
+  (require('node:v8') as typeof import('node:v8')).setFlagsFromString(wanted ? TUNED : USUAL);
   isTuned = wanted;
 }
 

@@ -1,4 +1,4 @@
-import { MAX_DEPTH } from './limits.ts';
+import { MAX_ALIASED_VALUES, MAX_DEPTH } from './limits.ts';
 import { foldBlock, foldPlain, unquote } from './quick-strings.ts';
 import { keyText, resolvePlain } from './scalars.ts';
 import type { Shape } from './shapes.ts';
@@ -13,6 +13,11 @@ const DOUBLE_QUOTED = /"[^"\\]*(?:\\.[^"\\]*)*"/sy;
 const BLOCK_HEADER = /[|>][-+]? *(?:#[^\n]*)?(?:\n[ \n]*|$)/y;
 /** The rest of a line, any blank and comment lines, and the next line's indentation. */
 const GAP = /(?: *(?:(?<![^ \n])#[^\n]*)?(?:\n|$))+ */y;
+/** The commonest gap and key, which need no second look. */
+const LINE_BREAK = /\n +(?=[^ \n#])/y;
+const WORD_KEY = /(?!(?:y|n|yes|no|on|off|true|false|null):)[a-z][\w./-]*:(?=[ \n])/iy;
+const ANCHOR = /&[\w-]+ +(?=[^ \t\n&*#])/y;
+const ALIAS = /\*[\w-]+/y;
 const MARKER = /(?:---|\.\.\.)(?![^ \t\n])/y;
 
 const NEWLINE = 10;
@@ -26,7 +31,7 @@ const UNUSUAL = Symbol('unusual YAML');
 
 /**
  * A fast path for the YAML that charts are usually written in, several times quicker than js-yaml in a cold process.
- * It gives up, with undefined, on every mistake and on anything rare: anchors, tags, `?` keys, stray tabs.
+ * It gives up, with undefined, on every mistake and on anything rare: anchors on maps, tags, `?` keys, tabs.
  */
 export function readQuickly<Data, Mapping extends Data>(text: string, shape: Shape<Data, Mapping>): Data[] | undefined {
   try {
@@ -45,6 +50,9 @@ class QuickReader<Data, Mapping extends Data> {
   private at = 0;
   /** The cursor's column, while it is at the start of a line's content or of a list item's. */
   private indent = 0;
+  private readonly anchors = new Map<string, Data>();
+  /** No less than the values or the characters that aliases have added. */
+  private aliasedLength = 0;
 
   constructor(text: string, shape: Shape<Data, Mapping>) {
     this.text = text;
@@ -59,6 +67,7 @@ class QuickReader<Data, Mapping extends Data> {
     while (this.at < this.text.length) {
       if (this.indent !== END || this.text.charCodeAt(this.at) !== DASH) throw UNUSUAL;
       this.at += 3;
+      this.anchors.clear();
       this.nextLine();
       documents.push(this.below(END, 0));
     }
@@ -106,6 +115,7 @@ class QuickReader<Data, Mapping extends Data> {
   /** Reads `key:`, if that is what follows. */
   private key(): string | undefined {
     const { text, at } = this;
+    if (this.match(WORD_KEY)) return text.slice(at, this.at - 1);
     const isPlain = this.match(PLAIN);
     if (!isPlain && !this.matchQuoted()) return undefined;
     const end = this.at;
@@ -126,9 +136,28 @@ class QuickReader<Data, Mapping extends Data> {
     const { at } = this;
     if (this.match(PLAIN)) return this.plain(at, parent);
     if (this.isAtBlock()) return this.block(parent) as Data;
-    const value = this.flow(depth);
+    if (this.text[at] === '&') return this.anchored(parent, depth);
+    const value = this.text[at] === '*' ? this.aliased() : this.flow(depth);
     this.nextLine();
     return value;
+  }
+
+  private anchored(parent: number, depth: number): Data {
+    const { at } = this;
+    if (!this.match(ANCHOR)) throw UNUSUAL;
+    const name = this.text.slice(at + 1, this.at).trimEnd();
+    const value = this.inline(parent, depth);
+    // An alias of a map or a list needs a copy, and limits on its size.
+    if (typeof value === 'object') throw UNUSUAL;
+    this.anchors.set(name, value);
+    return value;
+  }
+
+  private aliased(): Data {
+    const { at } = this;
+    const value = this.match(ALIAS) ? this.anchors.get(this.text.slice(at + 1, this.at)) : undefined;
+    this.aliasedLength += String(value).length + 1;
+    return value !== undefined && this.aliasedLength < MAX_ALIASED_VALUES ? value : giveUp();
   }
 
   private plain(start: number, parent: number): Data {
@@ -229,8 +258,10 @@ class QuickReader<Data, Mapping extends Data> {
   }
 
   private nextLine(): void {
-    if (!this.match(GAP)) throw UNUSUAL;
-    this.measureIndent();
+    const { at } = this;
+    if (this.match(LINE_BREAK)) this.indent = this.at - at - 1;
+    else if (this.match(GAP)) this.measureIndent();
+    else throw UNUSUAL;
   }
 
   private measureIndent(): void {

@@ -5,6 +5,7 @@ const WORD =
   /^(?:(y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON)|(n|N|no|No|NO|false|False|FALSE|off|Off|OFF)|~|null|Null|NULL|)$/;
 const NOT_A_STRING =
   /^(?:[-+.\d]|(?:[yYnN~]|yes|Yes|YES|[tT]rue|TRUE|[oO](?:n|ff)|ON|OFF|[nN](?:o|ull)|NO|NULL|[fF]alse|FALSE)?$)/;
+const SMALL_INTEGER = /^(?:0|[1-9]\d{0,17})$/;
 const INTEGER = /^([-+]?)(?:(0[xX][\da-fA-F]+|0[oO][0-7]+|0[bB][01]+|[1-9]\d*)|(0[0-7]*))$/;
 const FLOAT = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?$/;
 const FRACTION = /^\.\d+(?:_\d+)*(?:[eE][-+]?\d+(?:_\d+)*)?$/;
@@ -14,6 +15,8 @@ const TIMESTAMP =
 /** What go-yaml v2 makes of an unquoted scalar. A date stays a string. */
 export function resolvePlain(text: string): Scalar {
   if (!NOT_A_STRING.test(text)) return text;
+  if (text === 'true' || text === 'false') return text === 'true';
+  if (SMALL_INTEGER.test(text)) return BigInt(text);
   const word = WORD.exec(text);
   if (word) return word[1] ? true : word[2] ? false : null;
   return resolveNumber(text) ?? text;

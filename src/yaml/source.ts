@@ -1,9 +1,12 @@
 import { type Source, yamlError } from './errors.ts';
 
 const FORBIDDEN = /[^\t\n -~\x85\xa0-\ufffd]/;
+/** Most texts have none of these, so one search is enough. */
+const NOTABLE = /[^\t\n -~\xa0-\ud7ff]/;
 
 /** The text with LF line ends and no byte order mark. Refuses characters that YAML does not allow. */
 export function sourceOf(raw: string, file: string): Source {
+  if (!NOTABLE.test(raw)) return { text: raw, file };
   const text = raw[0] === '\ufeff' ? raw.slice(1) : raw;
   const source = { text: text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text, file };
   const offset = source.text.search(source.text.isWellFormed() ? FORBIDDEN : /\p{Surrogate}/u);

@@ -38,6 +38,7 @@ const READINGS = [
   ['a: one\n  two\n\n  three\nb : "x\\\n  y \\u00e9"', { a: 'one two\nthree', b: 'xy é' }],
   ['a: [\n  1,\n]\nb: "x\ny"', { a: [1], b: 'x y' }],
   ['a: [!!str 1, !!float 1, !!int "2", !x 3, !!binary aGk=, ! 4]', { a: ['1', 1, 2, '3', 'hi', '4'] }],
+  ['a: &p 80\nb:\n- *p # c\n- &p "x"\nc: *p\nd: &t |\n  t\ne: *t', { a: 80, b: [80, 'x'], c: 'x', d: 't\n', e: 't\n' }],
   ['a: &n\nb: *n\nc: &s\n  x\nd: *s', { a: null, b: null, c: 'x', d: 'x' }],
   ['? a\n: [b: c]', { a: [{ b: 'c' }] }],
   ['{\n\t"a": [1.5, {"b":null}]\n}', { a: [1.5, { b: null }] }],
@@ -66,13 +67,15 @@ const MISTAKES = [
   ['text\na: 1'],
   ['  a: 1\n  ]'],
   ['a: &b c: d'],
+  ['a: &b 1\nc: &d *b'],
+  ['a: &b 1\nc: *b d'],
   ['a: "b\n"c": d'],
 ];
 
 test.each(READINGS)('reads %j', (text, expected) => {
   expect(readJson(text)).toEqual(expected);
-  // An anchor keeps a text off the fast path.
-  if (/^[\w<]/.test(text)) expect(readJson(`_: &_ 0\n${text}`)).toEqual({ _: 0, ...expected });
+  // A tag keeps a text off the fast path.
+  if (/^[\w<]/.test(text)) expect(readJson(`_: !!int 0\n${text}`)).toEqual({ _: 0, ...expected });
 });
 
 test.each(MISTAKES)('refuses %j', (text, wording) => {

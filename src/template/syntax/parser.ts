@@ -11,8 +11,8 @@ export interface ParsedSource {
   definitions: Map<string, Template>;
 }
 
-/** V8 hashes longer strings by their length alone, which would make a table of them slow. */
-const LONGEST_SHARED_ACTION = 4096;
+/** Longer ones seldom repeat, and take long to hash. */
+const LONGEST_SHARED_ACTION = 512;
 /** The content of strings and the names of fields. Without them, an action is just as right or wrong. */
 const DETAILS = /(")[^"\n]*(")|(\.[A-Za-z_])\w*(?:\.[A-Za-z_]\w*)*/g;
 /** What would mislead `DETAILS`: escapes, other quotes, comments, floats, and the name of a definition. */
@@ -37,7 +37,7 @@ export class Parser {
     let steps = this.steps.get(actionText);
     if (!steps) {
       steps = parseAction(new Scanner(actionText), 0, this.functions).steps;
-      if (length <= LONGEST_SHARED_ACTION) this.steps.set(actionText, steps);
+      this.steps.set(actionText, steps);
     }
     return steps;
   }
@@ -53,13 +53,11 @@ export class Parser {
     let count = 0;
 
     for (let open = text.indexOf('{{'); open >= 0; open = text.indexOf('{{', at)) {
-      const guess = text.slice(open, text.indexOf('}}', open) + 2);
-      let action = this.checked.get(guess);
-      let { length } = guess;
-      if (!action) {
-        action = this.check(scanner, open, guess);
-        length = this.checked.has(guess) ? length : action.length;
-      }
+      const guess = guessAction(text, open);
+      const known = this.checked.get(guess);
+      const action = known ?? this.check(scanner, open, guess);
+      const isShared = known !== undefined || this.checked.has(guess);
+      const length = isShared ? guess.length : action.length;
       if (++count % 64 === 0) checkBudget();
       let textEnd = open;
       if (action.trimsBefore) while (textEnd > at && isSpace(text.charCodeAt(textEnd - 1))) textEnd--;
@@ -83,6 +81,7 @@ export class Parser {
         );
       }
       builder.add(action, open, length);
+      if (!isShared) builder.last.steps = action.steps;
       if (kind === 'define' || kind === 'block') {
         checkSyntaxDepth(outer.push(builder));
         builder = new TemplateBuilder(action.name, open);
@@ -97,9 +96,8 @@ export class Parser {
     return { main: { name: source.file, source, statements: builder.statements }, definitions };
   }
 
-  /** `guess` runs to the first `}}`, which is too short where a string or a comment holds those braces. */
+  /** Later actions can share the result, if `guess` was right. */
   private check(scanner: Scanner, open: number, guess: string): Action {
-    if (guess.length > LONGEST_SHARED_ACTION) return parseAction(scanner, open, this.functions);
     const shape = NO_SHAPE.test(guess) ? guess : guess.replace(DETAILS, '$1$2$3');
     let action = this.checked.get(shape);
     if (!action) {
@@ -111,6 +109,15 @@ export class Parser {
     this.checked.set(guess, action);
     return action;
   }
+}
+
+/**
+ * The likely text of an action, or nothing if it is long. It is too short where a string or a comment holds `}}`, but
+ * for the usual way to print such braces: a raw string on its own.
+ */
+function guessAction(text: string, open: number): string {
+  const end = text.indexOf('}}', text[open + 2] === '`' ? text.indexOf('`', open + 3) : open) + 2;
+  return end - open > LONGEST_SHARED_ACTION ? '' : text.slice(open, end);
 }
 
 function define(
