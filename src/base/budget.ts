@@ -69,6 +69,13 @@ export function checkBudget(): void {
   inForce?.check();
 }
 
+let smallSteps = 0;
+
+/** As `checkBudget`, for steps that cost no more than a look at the clock. */
+export function checkBudgetRarely(): void {
+  if (++smallSteps % 1024 === 0) checkBudget();
+}
+
 let levelsWalked = 0;
 
 /** Call it at each level of a walk over a value. It stops cycles, and values that share parts to a huge size. */

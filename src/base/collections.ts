@@ -14,11 +14,13 @@ export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[
   return [...groupBy(items, keyOf).values()].map(([first]) => first as T);
 }
 
-/** Computes each key's value once. */
-export function memoize<K, V>(compute: (key: K) => V): (key: K) => V {
+/** Computes each key's value once. Past `most` keys, it starts afresh. */
+export function memoize<K, V>(compute: (key: K) => V, most: number = Infinity): (key: K) => V {
   const known = new Map<K, V>();
   return (key) => {
-    if (!known.has(key)) known.set(key, compute(key));
+    if (known.has(key)) return known.get(key) as V;
+    if (known.size >= most) known.clear();
+    known.set(key, compute(key));
     return known.get(key) as V;
   };
 }

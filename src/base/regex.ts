@@ -1,4 +1,5 @@
 import type { RE2JS } from 're2js';
+import { memoize } from './collections.ts';
 import { DavitError } from './errors.ts';
 import { type NativePattern, toNativePattern } from './regex-native.ts';
 
@@ -31,18 +32,9 @@ const MAX_PATTERN_LENGTH = 100_000;
 /** The text's length times the size of the compiled pattern. One search cannot be interrupted. */
 const MAX_SEARCH_COST = 200_000_000;
 const CACHE_SIZE = 500;
-const cache = new Map<string, Regex>();
 
 /** Throws an `Error` with Go's message if the pattern is not valid RE2 syntax. */
-export function compileRegex(pattern: string): Regex {
-  let regex = cache.get(pattern);
-  if (!regex) {
-    regex = createRegex(pattern);
-    if (cache.size >= CACHE_SIZE) cache.clear();
-    cache.set(pattern, regex);
-  }
-  return regex;
-}
+export const compileRegex: (pattern: string) => Regex = /* @__PURE__ */ memoize(createRegex, CACHE_SIZE);
 
 function createRegex(pattern: string): Regex {
   const native = toNativePattern(pattern);

@@ -16,7 +16,7 @@ interface Bundle {
   cachedCpuMs: number | undefined;
 }
 
-const bundles = new Map<string, Bundle>();
+const bundles: Bundle[] = [];
 const modules = new Map<string, unknown>();
 const cpuAtLaunch = process.cpuUsage();
 
@@ -30,7 +30,7 @@ function load(name: string): unknown {
     filename,
     cachedData: cached?.data,
   });
-  bundles.set(name, { key, script, cachedCpuMs: script.cachedDataRejected ? undefined : cached?.cpuMs });
+  bundles.push({ key, script, cachedCpuMs: script.cachedDataRejected ? undefined : cached?.cpuMs });
   const module = { exports: {} };
   script.runInThisContext()(module.exports, bundleRequire, module, filename, __dirname);
   return module.exports;
@@ -49,19 +49,16 @@ const bundleRequire = Object.assign((id: string): unknown => {
 function refreshCache(): void {
   const { user, system } = process.cpuUsage(cpuAtLaunch);
   const cpuMs = (user + system) / 1000;
-  const isOutdated = ({ cachedCpuMs }: Bundle): boolean =>
-    cachedCpuMs === undefined || cpuMs > cachedCpuMs * REFRESH_FACTOR + REFRESH_MARGIN_MS;
-  const loaded = [...bundles.values()];
-  if (!loaded.some(isOutdated)) return;
-  // All of them: a library that is new to the cache was called by code that is new to it too.
-  withUsualFlags(() =>
-    writeCode(
-      loaded.map(({ key, script, cachedCpuMs = 0 }) => ({
-        key,
-        compile: () => ({ data: script.createCachedData(), cpuMs: Math.max(cpuMs, cachedCpuMs) }),
-      })),
-    ),
-  );
+  const isCold = bundles.some(({ cachedCpuMs }) => cachedCpuMs === undefined);
+  if (!isCold && bundles.every(({ cachedCpuMs = 0 }) => cpuMs <= cachedCpuMs * REFRESH_FACTOR + REFRESH_MARGIN_MS))
+    return;
+  // All are written, as a library that is new to the cache was called by code that is new to it too.
+  const entries = bundles.map(({ key, script, cachedCpuMs = 0 }) => ({
+    key,
+    // A cold run's time is mostly compiling, so later runs cannot be measured by it.
+    compile: () => ({ data: script.createCachedData(), cpuMs: isCold ? 0 : Math.max(cpuMs, cachedCpuMs) }),
+  }));
+  withUsualFlags(() => writeCode(entries));
 }
 
 process.once('exit', refreshCache);

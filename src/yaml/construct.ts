@@ -1,3 +1,4 @@
+import { checkBudgetRarely } from '../base/budget.ts';
 import { DavitError } from '../base/errors.ts';
 import { type Problem, positionAt, type Source, tooDeep, yamlError } from './errors.ts';
 import { MAX_ALIASED_CHARACTERS, MAX_ALIASED_VALUES, MAX_DEPTH } from './limits.ts';
@@ -54,6 +55,7 @@ export class Expansion {
 
   /** Call for each node that is visited; `isCopy` says that an alias led to it. */
   visit(node: YamlNode, depth: number, isCopy: boolean): void {
+    checkBudgetRarely();
     if (depth > MAX_DEPTH) throw tooDeep(positionAt(this.source, node.start));
     if (!isCopy) return;
     this.values++;

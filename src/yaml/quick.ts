@@ -1,3 +1,4 @@
+import { checkBudgetRarely } from '../base/budget.ts';
 import { MAX_ALIASED_VALUES, MAX_DEPTH } from './limits.ts';
 import { foldBlock, foldPlain, unquote } from './quick-strings.ts';
 import { keyText, resolvePlain } from './scalars.ts';
@@ -213,6 +214,7 @@ class QuickReader<Data, Mapping extends Data> {
   }
 
   private flow(depth: number): Data {
+    checkBudgetRarely();
     const { text, at } = this;
     if (text[at] !== '[' && text[at] !== '{') {
       if (this.matchQuoted()) return (unquote(text.slice(at, this.at)) ?? giveUp()) as Data;
@@ -258,6 +260,7 @@ class QuickReader<Data, Mapping extends Data> {
   }
 
   private nextLine(): void {
+    checkBudgetRarely();
     const { at } = this;
     if (this.match(LINE_BREAK)) this.indent = this.at - at - 1;
     else if (this.match(GAP)) this.measureIndent();

@@ -1,4 +1,5 @@
 import type { State } from 'js-yaml';
+import { checkBudgetRarely } from '../base/budget.ts';
 import { type Source, yamlError } from './errors.ts';
 import { columnOf, type MapNode, type ScalarNode, type YamlNode } from './nodes.ts';
 import { explain, syntaxProblem } from './syntax-problems.ts';
@@ -38,6 +39,7 @@ export class Recorder {
   }
 
   open(state: State): void {
+    checkBudgetRarely();
     this.starts.push(state.position);
     const { text } = this.source;
     const key = this.nodes.at(-1);

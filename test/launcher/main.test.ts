@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { scratch, scratchChart } from '../support/files.ts';
 import { davit } from '../support/run.ts';
 
+const dist = join(import.meta.dirname, '../../dist');
 const help = (cache, env = {}) => davit(['sandbox', '--help'], { env: { DAVIT_CACHE_HOME: cache, ...env } });
 const entriesOf = (cache) => readdirSync(join(cache, 'code')).map((name) => join(cache, 'code', name));
 
@@ -42,6 +43,12 @@ test('code compiled under other V8 flags changes nothing', async () => {
 
 test('a cache that cannot be written changes nothing', async () => {
   expect(await help(join(scratch({ file: '' }), 'file'))).toEqual(await help(scratch()));
+});
+
+test("a first render starts from the build's cache, which every user can read", () => {
+  const key = readFileSync(join(dist, 'command-render.cjs'), 'utf8').split('//').at(-1).trim();
+  const entry = entriesOf(dist).find((path) => path.includes(key));
+  expect(statSync(entry).mode & 0o777).toBe(0o644);
 });
 
 test('a run that does much more adds to the cache', async () => {

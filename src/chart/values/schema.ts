@@ -1,5 +1,6 @@
-import { runInNewContext } from 'node:vm';
+import { createContext, runInContext } from 'node:vm';
 import { dereference, type OutputUnit, type Schema, validate } from '@cfworker/json-schema';
+import { once } from '../../base/collections.ts';
 import { DavitError, isDavitError, messageOf } from '../../base/errors.ts';
 import { isJsonObject, type Json, stringifyJson } from '../../base/json.ts';
 import { decodeText } from '../../base/text.ts';
@@ -16,6 +17,8 @@ const MAX_SHOWN = 20;
 const BASE_ADDRESS = 'file:///values.schema.json';
 /** References that Helm resolves without the network, and that no chart's values fail in practice. */
 const NOT_FETCHED = /^(?:urn:|https?:\/\/json-schema\.org\/)/;
+
+const watchedContext = once(createContext);
 
 type SchemaIndex = Record<string, Schema | boolean>;
 
@@ -100,7 +103,7 @@ function addressOf(reference: string, fetched: ReadonlySet<string>): string {
 /** Patterns and references can make a small schema take for ever, and only a watchdog stops a regular expression. */
 function withinTimeLimit<T>(file: string, work: () => T): T {
   try {
-    return runInNewContext('work()', { work }, { timeout: MAX_SCHEMA_MS });
+    return runInContext('work()', Object.assign(watchedContext(), { work }), { timeout: MAX_SCHEMA_MS });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
     throw new DavitError('limit', `checking the values takes longer than ${MAX_SCHEMA_MS / 1000} s`, {

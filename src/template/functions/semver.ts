@@ -1,3 +1,4 @@
+import { memoize } from '../../base/collections.ts';
 import {
   compareVersions,
   formatVersion,
@@ -11,18 +12,23 @@ import { quote } from '../fmt/index.ts';
 import { type FunctionTable, fixed } from './define.ts';
 
 const POINTER = '*semver.Version';
+const CACHE_SIZE = 100;
+
+// Charts compare the cluster's version with the same few ranges in file after file.
+const constraintOf = memoize(parseConstraint, CACHE_SIZE);
+const versionOf = memoize(parseVersion, CACHE_SIZE);
 
 export const SEMVER_FUNCTIONS: FunctionTable = {
   semver: fixed(['string'], (text: string): GoVersion => new GoVersion(needVersion(text), POINTER)),
   semverCompare: fixed(['string', 'string'], (range: string, text: string): boolean => {
-    const constraint = parseConstraint(range);
+    const constraint = constraintOf(range);
     if (!constraint) throw new Error(`improper constraint: ${quote(range)}`);
     return satisfies(needVersion(text), constraint);
   }),
 };
 
 function needVersion(text: string): Version {
-  const version = parseVersion(text);
+  const version = versionOf(text);
   if (!version) throw new Error(`invalid semantic version: ${quote(text)}`);
   return version;
 }
