@@ -26,8 +26,9 @@ function describeWaits(waits: readonly Wait[]): string[] {
   return waits.length > lines.length ? [...lines, `and ${waits.length - lines.length} more`] : lines;
 }
 
+/** Some pseudo-terminals report no width, and the spinner would then clear lines for ever. */
 export function isLiveTerminal(): boolean {
-  return process.stderr.isTTY && process.env.TERM !== 'dumb' && !process.env.CI;
+  return process.stderr.isTTY && process.stderr.columns > 0 && process.env.TERM !== 'dumb' && !process.env.CI;
 }
 
 /** A terminal gets a live view. A pipe gets plain lines, and a sign of life when it has been silent for long. */
@@ -60,8 +61,13 @@ export function openScreen(waits: () => Wait[]): Screen & { close(): void } {
     }
     // Loaded only now: a quick run is over before it would have shown.
     const { default: ora } = require('ora') as typeof import('ora');
-    spinner ??= ora({ stream: process.stderr, discardStdin: false, color: process.env.NO_COLOR ? false : 'cyan' });
-    const width = (process.stderr.columns || 80) - 3;
+    spinner ??= ora({
+      stream: process.stderr,
+      isEnabled: true,
+      discardStdin: false,
+      color: process.env.NO_COLOR ? false : 'cyan',
+    });
+    const width = process.stderr.columns - 3;
     spinner.text = lines.map((line) => line.slice(0, width)).join('\n  ');
     if (!spinner.isSpinning) spinner.start();
   };
