@@ -29,6 +29,8 @@ export function createScopes(
   const Capabilities = capabilitiesOf(input);
   const scopes = new Map<string, ValueMap>();
   for (const { chart, path, keys } of charts.toReversed()) {
+    // Of two subcharts with one name, the later one's templates replace the other's.
+    if (scopes.has(path)) continue;
     const Subcharts: ValueMap = new Map(
       chart.subcharts.map(({ metadata }) => [metadata.name, scopes.get(`${path}/charts/${metadata.name}`) ?? null]),
     );

@@ -43,7 +43,8 @@ function withSource(source: string, text: string, object: JsonObject): string {
   const entry = `${SOURCE_KEY}: '${source.replaceAll("'", "''")}'\n`;
   const edited = `${text}\n`.replace(
     /^metadata: *\n(?:(?: *#.*| *)\n)*( +)(?:.*\n)(?:(?: .*|#.*|)\n)*/m,
-    (block, indent) => {
+    (found, indent) => {
+      const block = found.replace(new RegExp(`^(${indent}annotations:)\\s+(?:\\{\\}|null) *$`, 'm'), '$1');
       const heading = new RegExp(`^${indent}annotations: *\\n(?=(?: *\\n)*(${indent} +)|)`, 'm');
       return heading.test(block)
         ? block.replace(heading, (line, inner = `${indent}  `) => line + inner + entry)
@@ -59,7 +60,8 @@ function withoutSource(text: string, marked: JsonObject, fallback: string): Rend
   const { annotations: all, ...rest } = marked.metadata as JsonObject;
   const { [SOURCE_KEY]: _source, ...annotations } = all as JsonObject;
   const hasOthers = Object.keys(annotations).length > 0;
-  const object = { ...marked, metadata: hasOthers ? { ...rest, annotations } : rest };
+  const object: JsonObject = { ...marked, metadata: hasOthers ? { ...rest, annotations } : rest };
+  if (!hasOthers && Object.keys(rest).length === 0) delete object.metadata;
   const removed = hasOthers ? SOURCE_ENTRY : new RegExp(`^ +annotations: *\\n${SOURCE_ENTRY.source}`, 'm');
   const edited = textFor(object, `${text}\n`.replace(removed, ''));
   return { source: source.replace(/\s/g, ' ') || fallback, text: edited.slice(0, -1), object };

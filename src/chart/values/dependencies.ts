@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/collections.ts';
 import { isJsonObject } from '../../base/json.ts';
 import type { Value, ValueMap } from '../../base/value.ts';
 import { cloneValue } from '../../base/value-json.ts';
@@ -39,6 +40,13 @@ function selectSubcharts(chart: Chart, values: ValueMap, prefix: string, selecti
   const subcharts = candidates
     .filter(({ metadata }) => !disabled.some(({ name, alias = name }) => alias === metadata.name))
     .map((subchart) => selectSubcharts(subchart, coalesced, `${prefix}${subchart.metadata.name}.`, selection));
+  for (const [name, copies] of groupBy(subcharts, ({ metadata }) => metadata.name)) {
+    if (copies.length === 1) continue;
+    const versions = copies.map(({ metadata }) => metadata.version).join(' and ');
+    selection.warn(
+      `the charts/ folder of ${chart.metadata.name} holds ${name} ${versions}, whose templates and values are mixed; delete all but one`,
+    );
+  }
   const metadata = { ...chart.metadata, dependencies: dependencies.length > 0 ? dependencies : undefined };
   return { ...chart, metadata, subcharts };
 }

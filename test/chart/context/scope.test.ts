@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { evaluate } from '../support.ts';
+import { chartYaml, evaluate, renderFiles } from '../support.ts';
 
 test.for([
   ['.Values', 'common.Values'],
@@ -12,4 +12,18 @@ test.for([
     'templates/zzz.yaml': `{{ $_ := set $ "Values" ${replacement} }}`,
   };
   expect(await evaluate('{{ typeOf .Values }}', files)).toBe(type);
+});
+
+test('with an old copy of a subchart left in charts/, the listed one is its .Chart', async () => {
+  const copy = (version) => ({
+    [`charts/s-${version}/Chart.yaml`]: chartYaml('s', '', version),
+    [`charts/s-${version}/templates/a.yaml`]: `template: ${version}\nchart: {{ .Chart.Version }}`,
+  });
+  const { manifests, warnings } = await renderFiles({
+    'Chart.yaml': chartYaml('app', 'dependencies: [{name: s, version: 2.0.0}]'),
+    ...copy('1.0.0'),
+    ...copy('2.0.0'),
+  });
+  expect(manifests.map(({ object }) => object)).toEqual([{ template: '2.0.0', chart: '2.0.0' }]);
+  expect(warnings).toEqual([expect.stringContaining('holds s 1.0.0 and 2.0.0')]);
 });

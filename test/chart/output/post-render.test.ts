@@ -39,3 +39,14 @@ test.for([
 ])('a program that goes wrong fails the render %#', async ([options, expected]) => {
   expect(await failureOf(renderFiles(FILES, options))).toMatchObject(expected);
 });
+
+test.for([' {}', '\n    {}', ' null', ''])('empty annotations, written %j, do not cost the layout', async (empty) => {
+  const text = (annotations) => `# note\nkind: A\nmetadata:\n${annotations}  name: a\nspec:\n  - yes`;
+  const { manifests } = await renderFiles({ 'templates/a.yaml': text(`  annotations:${empty}\n`) }, shell('cat'));
+  expect(manifests[0].text.trimEnd()).toBe(text(''));
+});
+
+test('an object without metadata gains none', async () => {
+  const { manifests } = await renderFiles({ 'templates/a.yaml': 'kind: List\nitems: []' }, shell('cat'));
+  expect(manifests[0].object).toEqual({ kind: 'List', items: [] });
+});
