@@ -5,6 +5,7 @@ import { dig, digString, isJsonObject, type JsonObject } from '../base/json.ts';
 import { positionAt, type Source } from '../yaml/errors.ts';
 import { readJsonDocuments } from '../yaml/read.ts';
 import { type Cipher, nodeOf, plaintextOf } from './cipher.ts';
+import { CIPHERTEXT_START } from './is-encrypted.ts';
 import { readTree } from './read-tree.ts';
 import { mapLeaves } from './scope.ts';
 import { type Branch, type Entry, type Format, isEntry, itemFromJson } from './tree.ts';
@@ -21,11 +22,21 @@ export interface SopsFile {
 
 const CHANGED = 'restore the file from version control, and change it only with `davit secret edit`';
 
+function refuseStrayCiphertext(text: string, file: string): void {
+  const line = text.split('\n').findIndex((one) => one.includes(CIPHERTEXT_START)) + 1;
+  if (line === 0) return;
+  throw new DavitError('secret', 'the file has encrypted values, but not the whole sops section that opens them', {
+    at: { file, line },
+    hint: `it was cut short, or the value was copied from another file; ${CHANGED}`,
+  });
+}
+
 export function readSopsFile(text: string, file: string): SopsFile {
   const metadata = readJsonDocuments(text, file)
     .map((document) => dig(document, 'sops'))
     .find((found) => dig(found, 'mac') !== undefined);
   if (!isJsonObject(metadata)) {
+    refuseStrayCiphertext(text, file);
     throw new DavitError('secret', 'the file is not encrypted', {
       at: { file },
       hint: 'encrypt it with `davit secret encrypt --in-place`',

@@ -3,11 +3,12 @@ import { DavitError } from '../base/errors.ts';
 import type { Cluster } from '../kube/types.ts';
 import { chartOf, sharedCharts, suitedTo } from './charts.ts';
 import type { Connect } from './connections.ts';
-import { type Dropped, findDropped, marksOf, otherOwner } from './dropped.ts';
+import { type Dropped, findDropped } from './dropped.ts';
 import { withOverrides } from './file/layers.ts';
 import { type Entry, idOf, loadStack, refuseDuplicates, type Stack } from './file/load.ts';
 import { isInstalled, select } from './file/select.ts';
 import { type Agenda, blame, type DeployJob, isDeploy, type Job, type RemovalJob } from './job.ts';
+import { marksOf, otherOwner, refuseForeignRemoval, refuseForgottenEnvironment } from './marks.ts';
 import type { StackOptions } from './types.ts';
 
 /** Makes the jobs of a file's releases. */
@@ -23,13 +24,18 @@ class JobMaker {
 
   removal(entry: Entry, cluster: Cluster): RemovalJob {
     const options = withOverrides(entry.settings.uninstallOptions(), this.#options.overrides);
-    return { ...this.#common(entry, cluster), action: 'uninstall', options };
+    return {
+      ...this.#common(entry, cluster),
+      action: 'uninstall',
+      options,
+      checkOwner: (latest) => refuseForeignRemoval(this.#stack, latest),
+    };
   }
 
   deploy(entry: Entry, cluster: Cluster): DeployJob {
-    const { overrides, signal } = this.#options;
+    const { overrides, signal, environment } = this.#options;
     const given = withOverrides(entry.settings.deployOptions(), overrides);
-    const options = { ...given, labels: { ...marksOf(this.#stack, entry), ...given.labels } };
+    const options = { ...given, labels: { ...given.labels, ...marksOf(this.#stack, entry) } };
     const chart = chartOf(this.#stack, entry);
     const inputs = this.#loadChart(chart, { signal, ...options.source }).then((loaded) =>
       readInputs(suitedTo(loaded, entry, { ...options, chart }), async () => loaded),
@@ -42,7 +48,9 @@ class JobMaker {
       options,
       inputs,
       prepare: async (session, ground, upcoming) => {
-        const warnings = [...ground.warnings, ...otherOwner(this.#stack, ground.history[0])];
+        const [latest] = ground.history;
+        if (environment === undefined) refuseForgottenEnvironment(this.#stack, latest);
+        const warnings = ground.warnings.concat(otherOwner(this.#stack, latest) ?? []);
         return prepareDeploy(session, { ...ground, warnings }, await inputs, {
           ...options,
           resetValues: true,

@@ -3,49 +3,14 @@ import { type Cluster, isKubeError } from '../kube/types.ts';
 import type { Revision } from '../release/history.ts';
 import { ReleaseStore } from '../release/store.ts';
 import type { Connect } from './connections.ts';
-import { DEFAULT_ENVIRONMENT, type Entry, idOf, type Stack } from './file/load.ts';
+import { type Entry, idOf, type Stack } from './file/load.ts';
+import { isOfThisInstance, namespaceSourceOf, selectorOf } from './marks.ts';
 import type { StackMember, StackOptions } from './types.ts';
-
-const STACK = 'davit.dev/stack';
-const ENVIRONMENT = 'davit.dev/environment';
-/** Set where the file does not fix the namespace, so that one file has instances in several. */
-const NAMESPACE_FROM = 'davit.dev/namespace-from';
-const FROM_CONTEXT = 'context';
-const FROM_VARIABLE = 'env.';
 
 export interface Dropped {
   member: StackMember;
   cluster: Cluster;
   installedAt: number;
-}
-
-function namespaceSourceOf({ settings }: Entry): string | undefined {
-  const variable = settings.variableOf('namespace');
-  if (variable) return `${FROM_VARIABLE}${variable}`;
-  return settings.get('namespace') ? undefined : FROM_CONTEXT;
-}
-
-/** The release labels that say which file a release belongs to. `null` removes one, as left by a former file. */
-export function marksOf({ name, environment = DEFAULT_ENVIRONMENT }: Stack, entry: Entry): Record<string, string> {
-  if (!name) return { [STACK]: 'null', [ENVIRONMENT]: 'null', [NAMESPACE_FROM]: 'null' };
-  return { [STACK]: name, [ENVIRONMENT]: environment, [NAMESPACE_FROM]: namespaceSourceOf(entry) ?? 'null' };
-}
-
-/** A warning, if the revision was deployed from another file or environment. */
-export function otherOwner(
-  { name, environment = DEFAULT_ENVIRONMENT }: Stack,
-  revision: Revision | undefined,
-): string[] {
-  const { [STACK]: stack, [ENVIRONMENT]: marked } = revision?.labels ?? {};
-  const isOther = stack && (stack !== name || marked !== environment);
-  return isOther ? [`it was last deployed from the file named ${stack}, in environment ${marked}`] : [];
-}
-
-/** Whether the file, run as it is now, would have put the release where it is. */
-function isOfThisInstance({ labels, namespace }: Revision, cluster: Cluster): boolean {
-  const source = labels[NAMESPACE_FROM];
-  if (source === undefined) return true;
-  return namespace === (source === FROM_CONTEXT ? cluster.namespace : process.env[source.slice(FROM_VARIABLE.length)]);
 }
 
 /** Two contexts can be one cluster, and a namespace that the file leaves open can be any. So a doubt means listed. */
@@ -61,7 +26,7 @@ async function markedRevisions(
   options: StackOptions,
   warnings: string[],
 ): Promise<Revision[]> {
-  const selector = `${STACK}=${stack.name},${ENVIRONMENT}=${stack.environment ?? DEFAULT_ENVIRONMENT},status!=superseded`;
+  const selector = `${selectorOf(stack)},status!=superseded`;
   const within = (namespace: string | undefined): Promise<Revision[] | undefined> =>
     new ReleaseStore(cluster, namespace, options.overrides?.driver)
       .revisions(selector, options.signal)

@@ -3,6 +3,7 @@ import type { Ground, Session } from '../actions/session.ts';
 import { DavitError, isDavitError, messageOf, type Position } from '../base/errors.ts';
 import type { Cluster } from '../kube/types.ts';
 import type { Plan } from '../plan/plan.ts';
+import type { Revision } from '../release/history.ts';
 import { reachable } from './file/select.ts';
 import type { SavedRemoval, StackMember, StackOverrides } from './types.ts';
 
@@ -28,6 +29,8 @@ export interface DeployJob extends Common {
 
 export interface RemovalJob extends Common {
   action: 'uninstall' | 'prune';
+  /** Refuses a release that is not this file's to remove. */
+  checkOwner?(latest: Revision | undefined): void;
   /** What a saved plan said of it. */
   saved?: SavedRemoval;
   /** Absent if it is not installed. */

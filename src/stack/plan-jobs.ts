@@ -41,6 +41,10 @@ async function planDeploy(
 
 async function planRemoval(job: RemovalJob, signal: AbortSignal | undefined): Promise<void> {
   job.plan = await planUninstall(job.cluster, { ...optionsOf(job, signal), ignoreNotFound: true });
+  if (job.checkOwner && job.plan?.hasChanges) {
+    const { store, release } = openSession(job.cluster, optionsOf(job, signal));
+    job.checkOwner((await store.history(release.name, signal))[0]);
+  }
   await checkSavedRemoval(job, signal);
 }
 

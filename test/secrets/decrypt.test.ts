@@ -62,6 +62,16 @@ test.each([
   });
 });
 
+test('a file that is cut short anywhere is never taken for plain values', async () => {
+  const lines = (await encrypted()).split('\n');
+  for (let count = 2; count <= lines.findIndex((line) => line.includes('mac:')); count++) {
+    const cut = lines.slice(0, count).join('\n');
+    expect(isEncrypted(readValue(cut))).toBe(true);
+    await expect(decryptValues(cut, 'f')).rejects.toThrow('not the whole sops section');
+  }
+  expect(isEncrypted(new Map([['forAnOperator', readValue(lines.join('\n'))]]))).toBe(false);
+});
+
 test('finds the key wherever SOPS does', async () => {
   const text = await encrypted();
   const folder = scratch({ 'sops/age/keys.txt': `${otherKey.keyFileText}\r\n${key.keyFileText}` });

@@ -56,8 +56,22 @@ test.each([
   ],
   ['releases:\n- name: a\n  values:\n  - tag: {$env: A, defualt: b}', /^4: this is not a reference/],
   ['environments:\n  prod:\n    wiat: true\nreleases: []', /^3: environments.prod has an unknown key wiat/],
+  ['releases:\n- name: a\n  values:\n  - tag: $\u007bTAG}', /^4: davit does not expand .*\{\$env: TAG\}/],
+  ['releases:\n- name: a\n  set:\n  - tag=$\u007bTAG:-v1}', /^4: .*\{\$env: TAG\} under values/],
+  ['releases:\n- name: a\n  version: \'{{ requiredEnv "V" }}\'', /^3: .*\{\$env: V\}/],
+  ['releases:\n- name: a\n  values:\n  - password: ref+vault://db#/password', /^4: davit does not expand/],
+  ['releases:\n- name: a\n  values:\n  - tag: !env TAG', /^4: davit knows no such YAML tag .*\$env/],
+  ['releases:\n- name: a\n  set:\n  - {name: a, value: b}', /^4: .*as in set: \[image.tag=v2\]/],
+  ['environments:\n  prod:\n    values: {a: 1}\nreleases: []', /^3: .*as in values: \[/],
+  ['environments:\n  prod:\n    overrides: {}\nreleases: []', /^3: .*go under releases/],
   ['name: my shop\nreleases: []', /^1: name must be up to 63/],
 ])('%j is a mistake', (text, expected) => expect(mistakeIn(text)).toMatch(expected));
+
+test("a chart's own templates, scripts and standard tags pass", () => {
+  const values = { host: '{{ .Release.Name }}', script: 'echo $\u007bHOME}', arg: '$(POD)' };
+  const text = `releases: [{name: a, values: [${JSON.stringify(values)}, {tag: !!str 1}]}]`;
+  expect(optionsOf(text).values).toEqual([values, { tag: '1' }]);
+});
 
 test('an environment and its releases must exist', () => {
   const text = 'releases: [{name: web}]\nenvironments:\n  prod:\n    releases:\n      wbe: {}';

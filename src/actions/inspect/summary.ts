@@ -1,6 +1,8 @@
 import { isDavitError } from '../../base/errors.ts';
 import type { Revision } from '../../release/history.ts';
 import type { ReleaseStatus } from '../../release/record.ts';
+import { documentRedactor } from '../../resource/redactors.ts';
+import { decryptedIn } from './masking.ts';
 
 const AT_ONCE = 32;
 
@@ -26,7 +28,8 @@ export function summaryFromLabels({ name, namespace, number, status }: Revision)
 
 async function summaryOf(revision: Revision): Promise<RevisionSummary[]> {
   try {
-    const { info, chart } = await revision.record();
+    const record = await revision.record();
+    const { info, chart } = record;
     const { name, version, appVersion = '' } = chart.metadata;
     return [
       {
@@ -35,7 +38,7 @@ async function summaryOf(revision: Revision): Promise<RevisionSummary[]> {
         updated: info.last_deployed || undefined,
         chart: `${name}-${version}`,
         appVersion,
-        description: info.description ?? '',
+        description: documentRedactor(decryptedIn(record))(info.description ?? ''),
       },
     ];
   } catch (error) {

@@ -53,8 +53,15 @@ export function announceContexts(stack: StackPlan): void {
   for (const context of contextsOf(stack)) inform(`Context ${context}${environment}`);
 }
 
+export function warningOf(id: string, text: string): string {
+  return `[${id}] ${text}`;
+}
+
 export function warningsOf({ releases, warnings }: StackPlan): string[] {
-  return [...warnings, ...releases.flatMap(({ id, plan }) => (plan?.warnings ?? []).map((text) => `[${id}] ${text}`))];
+  return [
+    ...warnings,
+    ...releases.flatMap(({ id, plan }) => (plan?.warnings ?? []).map((text) => warningOf(id, text))),
+  ];
 }
 
 export function stackText(stack: StackPlan, colors: ChalkInstance): string {

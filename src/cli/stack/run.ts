@@ -1,5 +1,6 @@
 import type { ChalkInstance } from 'chalk';
 import {
+  type DavitError,
   describeRef,
   formatDuration,
   isDavitError,
@@ -16,7 +17,15 @@ import { escapeMarkdown } from '../views/plan-markdown.ts';
 import { countsOf, plural } from '../views/plan-words.ts';
 import { openProgress, PAST_TENSE } from '../views/progress.ts';
 import { type Format, printJson } from '../views/show-plan.ts';
-import { aligned, announceContexts, droppedNotes, markdownTable, stackText, warningsOf } from './plan-view.ts';
+import {
+  aligned,
+  announceContexts,
+  droppedNotes,
+  markdownTable,
+  stackText,
+  warningOf,
+  warningsOf,
+} from './plan-view.ts';
 
 type Controls = Pick<StackRunOptions, 'signal' | 'onPlan' | 'onEvent' | 'confirm'>;
 
@@ -79,15 +88,15 @@ function resultMarkdown(result: StackResult): string {
 }
 
 function errorJson(error: unknown): object {
-  const { code, details } = isDavitError(error) ? error : { code: 'unexpected', details: [] };
-  return { code, message: messageOf(error), details };
+  const { code = 'unexpected', details = [], at, hint }: Partial<DavitError> = isDavitError(error) ? error : {};
+  return { code, message: messageOf(error), at, details, hint };
 }
 
-function resultJson({ succeeded, changed, releases, dropped }: StackResult, hideNotes: boolean | undefined): object {
-  const brief = releases.map(({ plan, error, notes, ...release }) => ({
+/** Without the notes, which may tell a password. */
+function resultJson({ succeeded, changed, releases, dropped }: StackResult): object {
+  const brief = releases.map(({ plan, error, notes: _notes, ...release }) => ({
     ...release,
     revision: plan?.release?.revision,
-    notes: hideNotes ? undefined : notes,
     error: error === undefined ? undefined : errorJson(error),
   }));
   return { time: new Date().toISOString(), type: succeeded ? 'finished' : 'failed', changed, releases: brief, dropped };
@@ -101,15 +110,22 @@ export async function runStack(
 ): Promise<void> {
   const signal = context.interrupt();
   const view = openProgress(flags.output, flags.confirm);
+  let warned = new Set<string>();
   const onPlan = (plan: StackPlan): void => {
     announceContexts(plan);
     // A release's own warnings come when its turn does, which is too late for someone who is asked.
-    for (const warning of flags.confirm ? warningsOf(plan) : plan.warnings) warn(warning);
+    warned = new Set(flags.confirm ? warningsOf(plan) : plan.warnings);
+    for (const warning of warned) warn(warning);
+  };
+  const onEvent: Controls['onEvent'] = (event, id) => {
+    if (event.type !== 'planned' || flags.output === 'json') return view.onEvent(event, id);
+    const warnings = event.plan.warnings.filter((text) => !warned.has(warningOf(id, text)));
+    view.onEvent({ ...event, plan: { ...event.plan, warnings } }, id);
   };
   const ask = (plan: StackPlan): Promise<boolean> => view.ask(stackText(plan, colorsFor(process.stderr)), signal);
   let result: StackResult;
   try {
-    result = await operation({ signal, onPlan, onEvent: view.onEvent, confirm: flags.confirm ? ask : undefined });
+    result = await operation({ signal, onPlan, onEvent, confirm: flags.confirm ? ask : undefined });
   } catch (error) {
     if (flags.output === 'json') printJson({ time: new Date().toISOString(), type: 'failed', ...errorJson(error) });
     throw error;
@@ -118,7 +134,7 @@ export async function runStack(
   }
 
   for (const error of new Set(result.releases.map((release) => release.error))) if (error) reportError(error);
-  if (flags.output === 'json') printJson(resultJson(result, flags.hideNotes));
+  if (flags.output === 'json') printJson(resultJson(result));
   else print(flags.output === 'markdown' ? resultMarkdown(result) : resultText(result, flags.hideNotes));
   if (!result.succeeded) process.exitCode = 1;
 }

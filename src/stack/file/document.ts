@@ -27,7 +27,7 @@ export class StackDocument {
         hint: 'remove the --- line, and list all releases under one releases key',
       });
     }
-    for (const document of documents) refuseRepeatedKeys(source, document);
+    for (const document of documents) refuseSilentLoss(source, document);
     this.data = data;
   }
 
@@ -40,9 +40,15 @@ export class StackDocument {
   }
 }
 
-/** In YAML as Helm reads it the last one wins, which here would silently drop releases or their values. */
-function refuseRepeatedKeys(source: Source, node: YamlNode): void {
-  if (node.kind === 'list') for (const item of node.items) refuseRepeatedKeys(source, item);
+/** YAML as Helm reads it drops a tag such as `!env`, and all but the last of a repeated key. */
+function refuseSilentLoss(source: Source, node: YamlNode): void {
+  if (node.kind === 'scalar' && /^![^!]/.test(node.tag ?? '')) {
+    throw new DavitError('stack', 'davit knows no such YAML tag', {
+      at: positionAt(source, node.start),
+      hint: 'write {$env: NAME} for an environment variable; put text that begins with ! in quotes',
+    });
+  }
+  if (node.kind === 'list') for (const item of node.items) refuseSilentLoss(source, item);
   if (node.kind !== 'map') return;
   const seen = new Set<string>();
   for (const [key, value] of node.entries) {
@@ -55,7 +61,7 @@ function refuseRepeatedKeys(source: Source, node: YamlNode): void {
       }
       seen.add(key.text);
     }
-    refuseRepeatedKeys(source, value);
+    refuseSilentLoss(source, value);
   }
 }
 

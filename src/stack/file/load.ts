@@ -11,7 +11,7 @@ import { readBoundedText, StackDocument } from './document.ts';
 import { type Layer, Layers } from './layers.ts';
 import { LABEL_RULE, LABEL_VALUE, type StackData } from './schema.ts';
 import { didYouMean, validate } from './validate.ts';
-import { resolveVariables } from './variables.ts';
+import { refuseForeignReferences, resolveVariables } from './variables.ts';
 
 export const DEFAULT_FILE = 'davit.yaml';
 export const DEFAULT_ENVIRONMENT = 'default';
@@ -154,6 +154,7 @@ function linkNeeds(document: StackDocument, data: StackData, entries: readonly E
 
 export function stackOf(document: StackDocument, selection: StackSelection = {}): Stack {
   const data = validate(document);
+  refuseForeignReferences(document, document.data, []);
   const name = data.name === undefined ? undefined : (resolveVariables(document, data.name, ['name']) as string);
   if (name !== undefined && (!LABEL_VALUE.test(name) || name === 'null'))
     throw document.mistake(['name'], `name must be ${LABEL_RULE}`);

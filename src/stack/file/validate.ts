@@ -16,6 +16,29 @@ const ADVICE = new Map([
   ['atomic', 'did you mean rollbackOnFailure?'],
   ['allowDataLoss', 'consent is given for one run, with --allow-data-loss'],
   ['reuseValues', 'the file is the whole truth, so earlier values are never reused'],
+  [
+    'overrides',
+    "an environment's settings for single releases go under releases, as in releases: {web: {wait: false}}",
+  ],
+  ['dependsOn', 'did you mean needs?'],
+  ['enabled', 'did you mean installed?'],
+  ['condition', "set installed: false for it under an environment's releases"],
+  ['valuesFiles', 'did you mean values?'],
+  ['noHooks', 'write hooks: false'],
+  ['patch', 'did you mean patches?'],
+]);
+
+/** The right form of the keys whose form is often guessed otherwise. */
+const FORMS = new Map([
+  ['values', 'values: [values.yaml, {replicas: 2, tag: {$env: TAG}}]'],
+  ['set', 'set: [image.tag=v2], or values: [{image: {tag: v2}}]'],
+  ['setString', 'setString: [image.tag=2]'],
+  ['patches', 'patches: [patch.yaml]'],
+  ['needs', 'needs: [db, data/cache]'],
+  ['labels', 'labels: {tier: front}'],
+  ['timeout', 'timeout: 300s'],
+  ['releases', 'releases: [{name: web, chart: ./web}]; in an environment, releases: {web: {values: [web.yaml]}}'],
+  ['environments', 'environments: {production: {context: live, values: [production.yaml]}}'],
 ]);
 
 interface Mistake {
@@ -33,6 +56,11 @@ function nameOf(path: JsonPathSteps): string {
   return path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index ? `.${step}` : step)).join('');
 }
 
+function formAt(path: JsonPathSteps): string | undefined {
+  const form = FORMS.get(String(path.findLast((step) => typeof step === 'string')));
+  return form && `write it as in ${form}`;
+}
+
 /** It quotes no value, which could be a secret. */
 function mistakeOf({ type, expected, input, message, path: given }: BaseIssue<unknown>): Mistake {
   const items = given ?? [];
@@ -46,7 +74,7 @@ function mistakeOf({ type, expected, input, message, path: given }: BaseIssue<un
   }
   if (input === undefined) return { path, message: `${parent} needs the key ${key}` };
   const wantsQuotes = message === 'text' && ['number', 'boolean', 'bigint'].includes(typeof input);
-  const hint = wantsQuotes ? 'put it in quotes' : input === null ? 'give it a value, or remove it' : undefined;
+  const hint = wantsQuotes ? 'put it in quotes' : input === null ? 'give it a value, or remove it' : formAt(path);
   return { path, message: `${nameOf(path) || 'the file'} must be ${message}`, hint };
 }
 
@@ -69,7 +97,7 @@ function listsAmongMaps(data: unknown): Mistake[] {
   ];
   return maps
     .filter((path) => Array.isArray(dig(data, ...path)))
-    .map((path) => ({ path, message: `${nameOf(path)} must be a map, not a list` }));
+    .map((path) => ({ path, message: `${nameOf(path)} must be a map, not a list`, hint: formAt(path) }));
 }
 
 /** Checks the form of the whole file, every environment included. */

@@ -6,6 +6,28 @@ export function variableOf(data: Json | undefined): string | undefined {
   return digString(data, '$env');
 }
 
+/** Other tools' references: the shell's, helmfile's and those of vals. Within longer text they may be the chart's own. */
+const FOREIGN_VARIABLE = /^(?:\$\{(?:env:)?(\w+)(?::?[-?][^}]*)?\}|\{\{-?\s*(?:requiredEnv|env)\s+"(\w+)"[^}]*\}\})$/;
+const VALS_REFERENCE = /^(?:secret)?ref\+\w+:\/\//;
+
+/** Such a reference would be deployed as it stands, in place of the value that was meant. */
+export function refuseForeignReferences(document: StackDocument, data: Json | undefined, path: JsonPathSteps): void {
+  if (typeof data === 'object') {
+    for (const [key, item] of Object.entries(data ?? {}))
+      refuseForeignReferences(document, item, [...path, Array.isArray(data) ? Number(key) : key]);
+  }
+  if (typeof data !== 'string') return;
+  const isAssignment = /^set/.test(String(path.at(-2))) && !path.includes('values');
+  const value = isAssignment ? data.slice(data.indexOf('=') + 1) : data;
+  const [, shell, helmfile] = FOREIGN_VARIABLE.exec(value) ?? [];
+  const name = shell ?? helmfile;
+  if (!name && !VALS_REFERENCE.test(value)) return;
+  const reference = `{$env: ${name ?? 'NAME'}}${isAssignment ? ' under values' : ''}`;
+  throw document.mistake(path, 'davit does not expand this kind of reference', {
+    hint: `write ${reference} for an environment variable; if the text is meant as it stands, put it in a values file`,
+  });
+}
+
 /** Replaces each reference by its variable's text. That is never parsed, so it cannot change the file's structure. */
 export function resolveVariables(document: StackDocument, data: Json | undefined, path: JsonPathSteps): Json {
   if (Array.isArray(data)) return data.map((item, index) => resolveVariables(document, item, [...path, index]));

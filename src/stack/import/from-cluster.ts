@@ -11,6 +11,7 @@ import { ReleaseStore } from '../../release/store.ts';
 import { valuesFromRecord } from '../../release/stored-values.ts';
 import { writeJsonAsYaml } from '../../yaml/write.ts';
 import { DEFAULT_FILE } from '../file/load.ts';
+import { isMark } from '../marks.ts';
 import type { ImportOptions, ImportResult } from '../types.ts';
 import { type NewFile, stackText, writeNewFiles } from './output.ts';
 
@@ -72,7 +73,7 @@ class Importer {
       ...this.#chartOf(name, record),
       values: hasValues ? [valuesFile] : undefined,
       set: integersIn(valuesFromRecord(record), ''),
-      releaseLabels: labels,
+      releaseLabels: Object.fromEntries(Object.entries(labels).filter(([label]) => !isMark(label))),
     });
   }
 

@@ -96,6 +96,9 @@ export class Converter {
     if (stringifyJson(value).includes('{{'))
       this.notes.push(`${where}: ${key} holds a template, which davit does not run`);
 
+    if (key === 'version' && typeof value === 'number')
+      this.notes.push(`${where}: version is not in quotes and was read as ${value}; check that no final 0 is lost`);
+
     const renamed = RENAMED.get(key);
     if (renamed) return { [renamed]: typeof value === 'number' && key !== 'historyMax' ? String(value) : value };
     switch (key) {

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { cluster } from '../../support/cluster.ts';
 import { object, objects, scene } from './scene.ts';
@@ -38,6 +40,24 @@ describe.concurrent('a release that leaves a davit.yaml', () => {
     write([], head);
     expect((await outcomes('deploy --prune')).by).toEqual({ gone: 'changed' });
     expect(await installed()).toEqual(['moved', 'moved-to-nameless', 'of-staging']);
+  });
+
+  test('stays, with its values, if -e is forgotten or another environment removes it', async (context) => {
+    const { write, run, writes, cwd, namespace: name } = await scene(context);
+    const environments = { live: { values: [{ nose: 'live' }] }, staging: { installed: false } };
+    write(named('web'), { name, environments });
+    const { stderr } = await run('deploy -e live --confirm', { input: 'y\n' });
+    expect(stderr.match(/warning:.*nose/g)).toHaveLength(1);
+
+    const before = await writes();
+    const commands = ['deploy', 'deploy -e staging', 'uninstall --file davit.yaml'];
+    for (const refused of await Promise.all(commands.map((args) => run(args))))
+      expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining('in environment live') });
+    expect(await writes()).toHaveLength(before.length);
+    expect((await run('plan -e default --exit-code')).code).toBe(2);
+
+    await run(`import -n ${name} --file copy/davit.yaml`);
+    expect(readFileSync(join(cwd, 'copy/davit.yaml'), 'utf8')).not.toContain('davit.dev');
   });
 
   test.for([
