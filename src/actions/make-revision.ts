@@ -1,7 +1,7 @@
 import { DavitError } from '../base/errors.ts';
 import { Progress } from '../execute/run.ts';
 import { runRevision } from '../execute/run-revision.ts';
-import { createRedactor } from '../resource/redact.ts';
+import { documentRedactor } from '../resource/redactors.ts';
 import { pendingRecord } from './draft.ts';
 import type { RevisionOptions, RevisionResult } from './options.ts';
 import type { PreparedDraft } from './plan-draft.ts';
@@ -57,6 +57,6 @@ export async function makeRevision(
     check: (prepared) => checkConsent(prepared.plan, options.allowDataLoss),
   });
   // Notes often tell a generated password on purpose, as they do in Helm.
-  const notes = createRedactor({ stored: [], decrypted: draft.extras.secrets ?? [] })(draft.notes);
+  const notes = documentRedactor(draft.extras.secrets ?? [])(draft.notes);
   return { changed: plan.hasChanges, plan, revision: plan.release?.revision ?? 0, notes };
 }

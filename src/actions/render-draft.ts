@@ -17,7 +17,8 @@ import type { ReleaseRecord } from '../release/record.ts';
 import { valuesToRecord } from '../release/stored-values.ts';
 import { definedKind } from '../resource/crd.ts';
 import { objectsIn } from '../resource/documents.ts';
-import { createRedactor, redactError } from '../resource/redact.ts';
+import { redactError } from '../resource/redact.ts';
+import { documentRedactor } from '../resource/redactors.ts';
 import type { SourceDocument } from '../resource/resource.ts';
 import { chooseValues, type ReuseOptions } from './choose-values.ts';
 import type { Draft } from './draft.ts';
@@ -119,7 +120,7 @@ export async function renderDraft(
       });
       return reshape(rendered, { namespace: session.release.namespace, patches: inputs.patches, salt: salt() });
     } catch (error) {
-      throw redactError(error, createRedactor({ stored: [], decrypted: chosen.secrets }));
+      throw redactError(error, documentRedactor(chosen.secrets));
     }
   };
   const revision = (latest?.number ?? 0) + 1;

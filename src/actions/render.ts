@@ -10,7 +10,8 @@ import { readValues } from '../chart/values/read.ts';
 import { resolveChart } from '../registry/resolve.ts';
 import type { ChartSourceOptions } from '../registry/types.ts';
 import { checkReleaseName } from '../release/record.ts';
-import { createRedactor, redactError } from '../resource/redact.ts';
+import { redactError } from '../resource/redact.ts';
+import { documentRedactor } from '../resource/redactors.ts';
 
 export interface RenderOptions extends ValuesInput, RenderingOptions, Pick<RenderInput, 'onInvalidOutput' | 'signal'> {
   /** A folder, an archive, `repository/name`, a URL or `oci://`; or plain manifests: a file, a folder or `-`. */
@@ -69,7 +70,7 @@ export async function renderWith(options: RenderOptions, loadChart: typeof resol
   })
     .then((output) => reshape(output, { namespace, patches }))
     .catch((error: unknown) => {
-      throw redactError(error, createRedactor({ stored: [], decrypted: secrets }));
+      throw redactError(error, documentRedactor(secrets));
     });
 
   const documents = {
@@ -81,7 +82,7 @@ export async function renderWith(options: RenderOptions, loadChart: typeof resol
   return {
     ...documents,
     notes: rendered.notes,
-    warnings: rendered.warnings,
+    warnings: rendered.warnings.map(documentRedactor(secrets)),
     output: patterns.length > 0 ? showOnly(printed, patterns) : printed,
     written: outputDir ? writeDocuments(documents, outputDir) : [],
   };

@@ -1,5 +1,6 @@
 import type { ReleaseOptions } from '../actions/options.ts';
 import { readPlanFile, type SavedRelease } from '../actions/saved-plan.ts';
+import { abortable } from '../base/abort.ts';
 import type { Cluster } from '../kube/types.ts';
 import type {
   ImportOptions,
@@ -76,7 +77,8 @@ export async function importReleases(
   cluster: Cluster,
   options: ImportOptions & Omit<ReleaseOptions, 'release'> = {},
 ): Promise<ImportResult> {
-  return (await import('../stack/import/from-cluster.ts')).importFromCluster(cluster, options);
+  const { importFromCluster } = await import('../stack/import/from-cluster.ts');
+  return abortable(options.signal, () => importFromCluster(cluster, options));
 }
 
 /** Writes a davit.yaml from a helmfile.yaml that is plain YAML. It overwrites nothing. */

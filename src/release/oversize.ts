@@ -3,6 +3,7 @@ import { randomHex } from '../base/hash.ts';
 import { pack, packerWith } from './codec.ts';
 import { LARGEST_PACKED_RECORD_BYTES, MOST_RECORD_PARTS } from './limits.ts';
 import type { ReleaseRecord } from './record.ts';
+import { withSecretList } from './secret-list.ts';
 
 /** The bulk of a split record. */
 export type Bulk = Pick<ReleaseRecord, 'chart' | 'config' | 'manifest' | 'hooks' | 'davit'> & { notes?: string };
@@ -105,7 +106,7 @@ async function split(record: ReleaseRecord): Promise<FittedRecord> {
 
 /** Packs a record to fit its object: whole, else without what Helm does not need, else split into parts. */
 export async function fitRecord(record: ReleaseRecord): Promise<FittedRecord> {
-  for (const candidate of [record, withoutChartFiles(record)]) {
+  for (const candidate of [withSecretList(record), withoutChartFiles(record)]) {
     const refit = packerFor(candidate);
     const bytes = await refit(record);
     if (bytes.length <= LARGEST_PACKED_RECORD_BYTES) return { bytes, parts: [], refit };

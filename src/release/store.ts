@@ -10,6 +10,7 @@ import type { History, Revision } from './history.ts';
 import { SYSTEM_LABELS } from './labels.ts';
 import { type Bulk, type Part, partNamesOf, repack, withBulk } from './oversize.ts';
 import { checkReleaseName, type ReleaseInfo, type ReleaseRecord, type ReleaseStatus, withInfo } from './record.ts';
+import { withSecretsRestored } from './secret-list.ts';
 
 const RECORD_TYPE = 'helm.sh/release.v1';
 const PART_TYPE = 'davit.dev/release-part.v1';
@@ -228,7 +229,7 @@ export class ReleaseStore {
     if (!holder) throw new DavitError('release-not-found', `${describeRef(refOf(known))} was deleted meanwhile`);
     const record = decode(holder);
     const names = partNamesOf(record);
-    if (names.length === 0) return record;
+    if (names.length === 0) return withSecretsRestored(record);
 
     const parts = await Promise.all(names.map((name) => this.#cluster.get({ ...refOf(holder), name }, { signal })));
     if (parts.every((part) => part !== undefined))

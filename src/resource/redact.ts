@@ -44,6 +44,44 @@ function linesOf(value: string, telling: RegExp): string[] {
   return value.includes('\n') ? value.split('\n').filter((line) => telling.test(line.trim())) : [];
 }
 
+type Finder = (text: string) => [start: number, end: number][];
+
+function finderOf(searched: readonly string[]): Finder {
+  const longestFirst = [...new Set(searched)].sort((a, b) => b.length - a.length);
+  const byStart = groupBy(longestFirst, (text) => text.slice(0, SHORTEST_SEARCHED));
+  const pairAt = (text: string, at: number): number => text.charCodeAt(at) * 0x10000 + text.charCodeAt(at + 1);
+  const firstPairs = new Set(longestFirst.map((text) => pairAt(text, 0) | 0));
+  return (text) => {
+    const spans: ReturnType<Finder> = [];
+    for (let at = 0; at + SHORTEST_SEARCHED <= text.length; at++) {
+      if (!firstPairs.has(pairAt(text, at) | 0)) continue;
+      const found = byStart.get(text.slice(at, at + SHORTEST_SEARCHED))?.find((secret) => text.startsWith(secret, at));
+      if (found) spans.push([at, at + found.length]);
+    }
+    return spans;
+  };
+}
+
+/** What `toYaml` makes of a space in a long line, also once that is quoted. */
+const FOLD = /(?:\n|\\{1,2}n) +(?:\\{1,2}(?= ))?/g;
+
+/** Searches the text with its lines unfolded, and gives the places in the text as it is. */
+function acrossFolds(find: Finder): Finder {
+  return (text) => {
+    const spans = find(text.replace(FOLD, ' '));
+    if (spans.length === 0) return spans;
+    const shifts = new Uint32Array(text.length + 1);
+    let [from, shift] = [0, 0];
+    for (const { index, 0: fold } of text.matchAll(FOLD)) {
+      const to = index - shift + 1;
+      shifts.fill(shift, from, to);
+      [from, shift] = [to, shift + fold.length - 1];
+    }
+    shifts.fill(shift, from);
+    return spans.map(([start, end]) => [start + (shifts[start] ?? 0), end + (shifts[end] ?? 0)]);
+  };
+}
+
 export interface Secrets {
   /** The values of Secrets. */
   stored: Iterable<string>;
@@ -65,22 +103,18 @@ export function createRedactor(secrets: Secrets): Redact {
     ...lines.map((line) => line.trim()),
   ].filter(isSearched);
   const alone = new Set(secrets.decrypted.flatMap(spellings).filter((text) => text !== ''));
-  const longestFirst = [...new Set(searched)].sort((a, b) => b.length - a.length);
-  const byStart = groupBy(longestFirst, (text) => text.slice(0, SHORTEST_SEARCHED));
-  const pairAt = (text: string, at: number): number => text.charCodeAt(at) * 0x10000 + text.charCodeAt(at + 1);
-  const firstPairs = new Set(longestFirst.map((text) => pairAt(text, 0) | 0));
+  if (searched.length === 0) return (text) => (alone.has(text) ? MASK : text);
+  const find = finderOf(searched);
+  const foldable = searched.filter((text) => text.includes(' '));
+  const findFolded = foldable.length > 0 ? acrossFolds(finderOf(foldable)) : undefined;
 
   return (text) => {
     if (alone.has(text)) return MASK;
-    if (byStart.size === 0) return text;
     let shown = '';
     let hiddenUntil = 0;
-    for (let at = 0; at + SHORTEST_SEARCHED <= text.length; at++) {
-      if (!firstPairs.has(pairAt(text, at) | 0)) continue;
-      const found = byStart.get(text.slice(at, at + SHORTEST_SEARCHED))?.find((secret) => text.startsWith(secret, at));
-      if (!found) continue;
-      if (at >= hiddenUntil) shown += text.slice(hiddenUntil, at) + MASK;
-      hiddenUntil = Math.max(hiddenUntil, at + found.length);
+    for (const [start, end] of [...find(text), ...(findFolded?.(text) ?? [])].sort(([a], [b]) => a - b)) {
+      if (start >= hiddenUntil) shown += text.slice(hiddenUntil, start) + MASK;
+      hiddenUntil = Math.max(hiddenUntil, end);
     }
     return shown + text.slice(hiddenUntil);
   };

@@ -19,12 +19,13 @@ export function secretsIn(resources: readonly Resource[]): string[] {
 function scalarPattern(decrypted: readonly string[]): RegExp | undefined {
   const short = decrypted.map((value) => value.trim()).filter((value) => value && value.length < SHORTEST_SEARCHED);
   if (short.length === 0) return undefined;
-  const choices = [...new Set(short)].map((value) => value.replace(/[^\w\s]/g, '\\$&')).join('|');
-  return new RegExp(`(?<=^|[\\s"'=,[])(?:${choices})(?=$|[\\s"',\\]}])`, 'g');
+  const longestFirst = [...new Set(short)].sort((a, b) => b.length - a.length);
+  const choices = longestFirst.map((value) => value.replace(/[^\w\s]/g, '\\$&')).join('|');
+  return new RegExp(`(?<![\\w.-])(?:${choices})(?![\\w-]|\\.\\w)`, 'g');
 }
 
 /**
- * Hides decrypted values in a whole document. Besides the plain forms, that takes a short one that is a scalar by
+ * Hides decrypted values in a whole document. Besides the plain forms, that takes a short one that stands by
  * itself, and one that is encoded with other text, as the password in a Secret's connection string is.
  */
 export function documentRedactor(decrypted: readonly string[]): Redact {

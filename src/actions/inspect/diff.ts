@@ -1,3 +1,4 @@
+import { abortable } from '../../base/abort.ts';
 import { type JsonObject, sameJson } from '../../base/json.ts';
 import type { KubeObject, ObjectRef } from '../../base/object.ts';
 import type { Cluster } from '../../kube/types.ts';
@@ -85,34 +86,36 @@ function valuesDifference(from: ReleaseRecord, to: ReleaseRecord, mask: Mask): R
 }
 
 /** Compares what two revisions stored. It does not look at live objects. */
-export async function diffRevisions(cluster: Cluster, options: DiffOptions): Promise<RevisionDiff> {
-  const [history, discovery] = await Promise.all([
-    readHistory(cluster, options),
-    cluster.discovery({ signal: options.signal }),
-  ]);
-  const [first, second] = await Promise.all([revisionIn(history, options.from), revisionIn(history, options.to)]);
-  const { name, namespace } = first;
-  const reader = new StoredReader({ namespace, isNamespaced: scopeOf(discovery, []) });
-  const [oldRecord, newRecord, oldResources, newResources] = await Promise.all([
-    first.record(),
-    second.record(),
-    reader.resourcesOf(first),
-    reader.resourcesOf(second),
-  ]);
-  const [resources, decrypted] = [[...oldResources, ...newResources], decryptedIn(oldRecord, newRecord)];
-  const redactObjects = releaseRedactor(resources, decrypted);
-  // A value that ends up in a Secret is hidden among the values too, however short it is.
-  const redactValues = createRedactor({ stored: [], decrypted: [...decrypted, ...secretsIn(resources)] });
-  const maskWith =
-    (redact: typeof redactObjects): Mask =>
-    (sides) =>
-      options.showSecrets ? sides : maskSides(sides, redact);
+export function diffRevisions(cluster: Cluster, options: DiffOptions): Promise<RevisionDiff> {
+  return abortable(options.signal, async () => {
+    const [history, discovery] = await Promise.all([
+      readHistory(cluster, options),
+      cluster.discovery({ signal: options.signal }),
+    ]);
+    const [first, second] = await Promise.all([revisionIn(history, options.from), revisionIn(history, options.to)]);
+    const { name, namespace } = first;
+    const reader = new StoredReader({ namespace, isNamespaced: scopeOf(discovery, []) });
+    const [oldRecord, newRecord, oldResources, newResources] = await Promise.all([
+      first.record(),
+      second.record(),
+      reader.resourcesOf(first),
+      reader.resourcesOf(second),
+    ]);
+    const [resources, decrypted] = [[...oldResources, ...newResources], decryptedIn(oldRecord, newRecord)];
+    const redactObjects = releaseRedactor(resources, decrypted);
+    // A value that ends up in a Secret is hidden among the values too, however short it is.
+    const redactValues = createRedactor({ stored: [], decrypted: [...decrypted, ...secretsIn(resources)] });
+    const maskWith =
+      (redact: typeof redactObjects): Mask =>
+      (sides) =>
+        options.showSecrets ? sides : maskSides(sides, redact);
 
-  const [old, current] = [byIdentity(oldResources), byIdentity(newResources)];
-  const identities = [...new Set([...current.keys(), ...old.keys()])];
-  const changes = identities.flatMap((key) => differenceOf(old.get(key), current.get(key), maskWith(redactObjects)));
-  const values = valuesDifference(oldRecord, newRecord, maskWith(redactValues));
-  const [from, to] = [sideOf(oldRecord), sideOf(newRecord)];
-  const hasChanges = changes.length > 0 || values !== undefined || !sameJson(from.chart, to.chart);
-  return { name, namespace, from, to, hasChanges, values, changes, unchanged: identities.length - changes.length };
+    const [old, current] = [byIdentity(oldResources), byIdentity(newResources)];
+    const identities = [...new Set([...current.keys(), ...old.keys()])];
+    const changes = identities.flatMap((key) => differenceOf(old.get(key), current.get(key), maskWith(redactObjects)));
+    const values = valuesDifference(oldRecord, newRecord, maskWith(redactValues));
+    const [from, to] = [sideOf(oldRecord), sideOf(newRecord)];
+    const hasChanges = changes.length > 0 || values !== undefined || !sameJson(from.chart, to.chart);
+    return { name, namespace, from, to, hasChanges, values, changes, unchanged: identities.length - changes.length };
+  });
 }

@@ -1,3 +1,4 @@
+import { abortable } from '../../base/abort.ts';
 import type { JsonObject } from '../../base/json.ts';
 import type { ValueMap } from '../../base/value.ts';
 import { valueFromJson, valueToJson } from '../../base/value-json.ts';
@@ -87,7 +88,9 @@ export function detailsOf(
 }
 
 /** What a revision was deployed with. */
-export async function getRelease(cluster: Cluster, options: InspectOptions): Promise<ReleaseDetails> {
-  const revision = await revisionIn(await readHistory(cluster, options), options.revision);
-  return detailsOf(revision, await revision.record(), options.showSecrets);
+export function getRelease(cluster: Cluster, options: InspectOptions): Promise<ReleaseDetails> {
+  return abortable(options.signal, async () => {
+    const revision = await revisionIn(await readHistory(cluster, options), options.revision);
+    return detailsOf(revision, await revision.record(), options.showSecrets);
+  });
 }

@@ -1,3 +1,4 @@
+import { abortable } from '../../base/abort.ts';
 import type { Cluster } from '../../kube/types.ts';
 import type { ReleaseOptions } from '../options.ts';
 import { readHistory } from './revision.ts';
@@ -9,7 +10,9 @@ export interface HistoryOptions extends ReleaseOptions {
 }
 
 /** A release's revisions, oldest first. */
-export async function releaseHistory(cluster: Cluster, options: HistoryOptions): Promise<RevisionSummary[]> {
-  const history = await readHistory(cluster, options);
-  return takeSummaries(history.slice(0, options.max || undefined).reverse());
+export function releaseHistory(cluster: Cluster, options: HistoryOptions): Promise<RevisionSummary[]> {
+  return abortable(options.signal, async () => {
+    const history = await readHistory(cluster, options);
+    return takeSummaries(history.slice(0, options.max || undefined).reverse());
+  });
 }

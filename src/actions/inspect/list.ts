@@ -1,3 +1,4 @@
+import { abortable } from '../../base/abort.ts';
 import { uniqueBy } from '../../base/collections.ts';
 import { DavitError, messageOf } from '../../base/errors.ts';
 import { compileRegex, type Regex } from '../../base/regex.ts';
@@ -62,16 +63,18 @@ async function findMatches(cluster: Cluster, options: ListOptions): Promise<Revi
 }
 
 /** The newest revision of each release. Labels decide what is listed, so only those records are unpacked. */
-export async function listReleases(cluster: Cluster, options: ListOptions = {}): Promise<ReleaseList> {
-  const { offset = 0, max, reverse, byDate, brief } = options;
-  const pageOf = <T>(items: T[]): T[] =>
-    (reverse ? items.toReversed() : items).slice(offset, max ? offset + max : undefined);
-  const matches = await findMatches(cluster, options);
-  const total = matches.length;
-  if (byDate) {
-    const timeOf = ({ updated }: RevisionSummary): number => Date.parse(updated ?? '') || 0;
-    return { releases: pageOf((await takeSummaries(matches)).sort((a, b) => timeOf(a) - timeOf(b))), total };
-  }
-  const page = pageOf(matches.splice(0));
-  return { releases: brief ? page.map(summaryFromLabels) : await takeSummaries(page), total };
+export function listReleases(cluster: Cluster, options: ListOptions = {}): Promise<ReleaseList> {
+  return abortable(options.signal, async () => {
+    const { offset = 0, max, reverse, byDate, brief } = options;
+    const pageOf = <T>(items: T[]): T[] =>
+      (reverse ? items.toReversed() : items).slice(offset, max ? offset + max : undefined);
+    const matches = await findMatches(cluster, options);
+    const total = matches.length;
+    if (byDate) {
+      const timeOf = ({ updated }: RevisionSummary): number => Date.parse(updated ?? '') || 0;
+      return { releases: pageOf((await takeSummaries(matches)).sort((a, b) => timeOf(a) - timeOf(b))), total };
+    }
+    const page = pageOf(matches.splice(0));
+    return { releases: brief ? page.map(summaryFromLabels) : await takeSummaries(page), total };
+  });
 }

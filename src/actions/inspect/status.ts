@@ -1,3 +1,4 @@
+import { abortable } from '../../base/abort.ts';
 import { groupBy } from '../../base/collections.ts';
 import { groupKindOf } from '../../base/object.ts';
 import { type Cluster, type Discovery, isKubeError } from '../../kube/types.ts';
@@ -72,30 +73,34 @@ async function surveyGroup(resources: Resource[], survey: Survey): Promise<Objec
 }
 
 /** A revision, with the readiness and drift of each of its objects. It writes nothing. */
-export async function releaseStatus(cluster: Cluster, options: InspectOptions): Promise<StatusResult> {
-  const session = openSession(cluster, options);
-  return preview(session, async ({ history, discovery, signal }) => {
-    if (history.length === 0) throw releaseNotFound(session.release);
-    const revision = await revisionIn(history, options.revision);
-    const record = await revision.record();
-    const release = detailsOf(revision, record, options.showSecrets);
-    if (revision.status === 'uninstalled') return { release, objects: [] };
+export function releaseStatus(cluster: Cluster, options: InspectOptions): Promise<StatusResult> {
+  return abortable(options.signal, async () => {
+    const session = openSession(cluster, options);
+    return preview(session, async ({ history, discovery, signal }) => {
+      if (history.length === 0) throw releaseNotFound(session.release);
+      const revision = await revisionIn(history, options.revision);
+      const record = await revision.record();
+      const release = detailsOf(revision, record, options.showSecrets);
+      if (revision.status === 'uninstalled') return { release, objects: [] };
 
-    const reader = new StoredReader({ namespace: session.release.namespace, isNamespaced: scopeOf(discovery, []) });
-    const stored = await reader.resourcesOf(revision);
-    const wanted = stored.filter(isStanding).map(neverRecreated);
-    const intent: Intent = {
-      ...plainIntent('upgrade', wanted, session.release),
-      held: wanted,
-      deployed: new Set(wanted.map(({ key }) => key)),
-      receipts: record.davit?.receipts ?? {},
-    };
-    const isCurrent = revision === history[0] || revision.status === 'deployed';
-    const observer = isCurrent ? new Observer(cluster, discovery, intent, DEFAULT_SETTINGS, signal) : undefined;
-    const redact = releaseRedactor(stored, decryptedIn(record));
-    const masks: Masks = options.showSecrets ? UNMASKED : { sides: (sides) => maskSides(sides, redact), text: redact };
-    const groups = [...groupBy(wanted, ({ ref }) => `${groupKindOf(ref)} ${ref.namespace}`).values()];
-    const survey = { cluster, discovery, observer, masks, signal };
-    return { release, objects: (await Promise.all(groups.map((group) => surveyGroup(group, survey)))).flat() };
+      const reader = new StoredReader({ namespace: session.release.namespace, isNamespaced: scopeOf(discovery, []) });
+      const stored = await reader.resourcesOf(revision);
+      const wanted = stored.filter(isStanding).map(neverRecreated);
+      const intent: Intent = {
+        ...plainIntent('upgrade', wanted, session.release),
+        held: wanted,
+        deployed: new Set(wanted.map(({ key }) => key)),
+        receipts: record.davit?.receipts ?? {},
+      };
+      const isCurrent = revision === history[0] || revision.status === 'deployed';
+      const observer = isCurrent ? new Observer(cluster, discovery, intent, DEFAULT_SETTINGS, signal) : undefined;
+      const redact = releaseRedactor(stored, decryptedIn(record));
+      const masks: Masks = options.showSecrets
+        ? UNMASKED
+        : { sides: (sides) => maskSides(sides, redact), text: redact };
+      const groups = [...groupBy(wanted, ({ ref }) => `${groupKindOf(ref)} ${ref.namespace}`).values()];
+      const survey = { cluster, discovery, observer, masks, signal };
+      return { release, objects: (await Promise.all(groups.map((group) => surveyGroup(group, survey)))).flat() };
+    });
   });
 }

@@ -1,3 +1,4 @@
+import { abortable } from '../../base/abort.ts';
 import { DavitError, isDavitError } from '../../base/errors.ts';
 import { Progress } from '../../execute/run.ts';
 import { withHookRuns } from '../../execute/run-revision.ts';
@@ -97,30 +98,32 @@ async function prepare(session: Session, ground: Ground, options: TestOptions): 
 }
 
 /** Runs the newest revision's test hooks, and stores their results in its record. The first failure stops the rest. */
-export async function testRelease(cluster: Cluster, options: TestOptions): Promise<TestResult> {
-  const session = openSession(cluster, options);
-  const progress = new Progress();
-  let failure: DavitError | undefined;
-  const { revision } = await operate(session, {
-    prepare: (ground) => prepare(session, ground, options),
-    check: ({ plan }) => checkConsent(plan, options.allowDataLoss),
-    async run({ work, revision: tested }: PreparedTest): Promise<boolean> {
-      try {
-        await runSteps(cluster, work, work.steps, progress, session);
-      } catch (error) {
-        if (!isDavitError(error, 'not-ready') && !isDavitError(error, 'timeout')) throw error;
-        failure = error;
-      } finally {
-        // Also after an interrupt.
-        await requestWithin({ timeoutMs: 0, signal: undefined }, 'writing the release record', (signal) =>
-          session.store.amend(tested, (stored) => withHookRuns(stored, progress), signal),
-        );
-      }
-      return true;
-    },
+export function testRelease(cluster: Cluster, options: TestOptions): Promise<TestResult> {
+  return abortable(options.signal, async () => {
+    const session = openSession(cluster, options);
+    const progress = new Progress();
+    let failure: DavitError | undefined;
+    const { revision } = await operate(session, {
+      prepare: (ground) => prepare(session, ground, options),
+      check: ({ plan }) => checkConsent(plan, options.allowDataLoss),
+      async run({ work, revision: tested }: PreparedTest): Promise<boolean> {
+        try {
+          await runSteps(cluster, work, work.steps, progress, session);
+        } catch (error) {
+          if (!isDavitError(error, 'not-ready') && !isDavitError(error, 'timeout')) throw error;
+          failure = error;
+        } finally {
+          // Also after an interrupt.
+          await requestWithin({ timeoutMs: 0, signal: undefined }, 'writing the release record', (signal) =>
+            session.store.amend(tested, (stored) => withHookRuns(stored, progress), signal),
+          );
+        }
+        return true;
+      },
+    });
+    return {
+      release: detailsOf(revision, withHookRuns(await revision.record(), progress), options.showSecrets),
+      failure,
+    };
   });
-  return {
-    release: detailsOf(revision, withHookRuns(await revision.record(), progress), options.showSecrets),
-    failure,
-  };
 }

@@ -3,6 +3,7 @@ import { decodeText, readUserFile } from '../../base/text.ts';
 import type { ValueMap } from '../../base/value.ts';
 import { valueFromJson } from '../../base/value-json.ts';
 import { isEncrypted } from '../../secrets/is-encrypted.ts';
+import { withoutSecretsScheme } from '../../secrets/scheme.ts';
 import { download, fileTooLarge, isWebAddress, shownAddress } from '../download.ts';
 import { MAX_VALUES_BYTES } from '../limits.ts';
 import type { ValuesInput } from '../types.ts';
@@ -21,7 +22,10 @@ export async function readValues(input: ValuesInput): Promise<SuppliedValues> {
   let values: ValueMap = new Map();
   const secrets: string[] = [];
   for (const source of input.values ?? []) {
-    const layer = typeof source === 'string' ? await readValuesFile(source, secrets) : valueFromJson(source, 'float64');
+    const layer =
+      typeof source === 'string'
+        ? await readValuesFile(withoutSecretsScheme(source), secrets)
+        : valueFromJson(source, 'float64');
     values = mergeValues(values, layer as ValueMap);
   }
 

@@ -3,6 +3,7 @@ import { parseDuration } from '../../base/duration.ts';
 import { isDavitError } from '../../base/errors.ts';
 import { isJsonObject, type Json, type JsonObject, type JsonPathSteps } from '../../base/json.ts';
 import { isWebAddress } from '../../chart/download.ts';
+import { withoutSecretsScheme } from '../../secrets/scheme.ts';
 import type { StackOverrides } from '../types.ts';
 import type { StackDocument } from './document.ts';
 import type { Settings } from './schema.ts';
@@ -110,7 +111,8 @@ export class Layers {
   }
 
   deployOptions(): StackOverrides {
-    const beside = <T>(item: T | string): T | string => (typeof item === 'string' ? this.#beside(item) : item);
+    const beside = <T>(item: T | string): T | string =>
+      typeof item === 'string' ? this.#beside(withoutSecretsScheme(item)) : item;
     const program = this.get('postRenderer');
     // As in a shell, a bare name is looked for on PATH.
     const command = program?.includes('/') ? resolve(this.#beside(program)) : program;

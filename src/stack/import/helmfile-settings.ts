@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative } from 'node:path';
 import { digObjects, digString, isJsonObject, type Json, type JsonObject, stringifyJson } from '../../base/json.ts';
 import { isWebAddress } from '../../chart/download.ts';
+import { withoutSecretsScheme } from '../../secrets/scheme.ts';
 
 /** helmfile's keys that have a counterpart which takes the same value. */
 const RENAMED = new Map([
@@ -127,7 +128,7 @@ export class Converter {
 
   #values(where: string, item: Json): Json[] {
     if (typeof item !== 'string') return item === null ? [] : [item];
-    if (!/\.gotmpl$|\{\{|\*/.test(item)) return [this.#path(item)];
+    if (!/\.gotmpl$|\{\{|\*/.test(item)) return [this.#path(withoutSecretsScheme(item))];
     this.skip(where, `the values file ${item}`, 'davit runs no templates in values and expands no patterns');
     return [];
   }
