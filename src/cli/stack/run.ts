@@ -88,8 +88,8 @@ function resultMarkdown(result: StackResult): string {
 }
 
 function errorJson(error: unknown): object {
-  const { code = 'unexpected', details = [], at, hint }: Partial<DavitError> = isDavitError(error) ? error : {};
-  return { code, message: messageOf(error), at, details, hint };
+  const { code, details = [], at, hint }: Partial<DavitError> = isDavitError(error) ? error : {};
+  return { code: code ?? 'unexpected', message: messageOf(error), at, details, hint };
 }
 
 /** Without the notes, which may tell a password. */

@@ -17,6 +17,8 @@ const READ = [
   'templates',
   'releases',
 ];
+/** What `helmfile build` adds about its own run. */
+const NEEDLESS = ['filepath', 'helmBinary', 'kustomizeBinary', 'renderedvalues'];
 const PLAIN_ONLY = 'let helmfile run the templates first: helmfile build > plain.yaml';
 
 function mapOf(value: Json | undefined): JsonObject {
@@ -90,7 +92,7 @@ export function importFromHelmfile(helmfile: string, { file = DEFAULT_FILE }: Im
     });
   }
   const converter = new Converter(helmfile, file, state);
-  for (const key of Object.keys(state)) if (!READ.includes(key)) converter.skip('the helmfile', key);
+  for (const key of Object.keys(state)) if (![...READ, ...NEEDLESS].includes(key)) converter.skip('the helmfile', key);
 
   // helmfile creates namespaces unless told not to, and its own namespace and context win over a release's.
   const shared = { createNamespace: true, ...mapOf(state.helmDefaults), labels: state.commonLabels ?? null };

@@ -136,8 +136,10 @@ export class Converter {
   #assignments(flag: 'set' | 'setString', items: readonly JsonObject[]): JsonObject {
     const textOf = ({ name, value, values }: JsonObject): string =>
       `${name}=${Array.isArray(values) ? `{${values.map(escaped).join(',')}}` : escaped(value)}`;
+    // helmfile passes over an entry without a value, where `null` would remove the chart's own.
+    const hasValue = ({ value, values }: JsonObject): boolean => (value ?? '') !== '' || listOf(values).length > 0;
     return {
-      [flag]: items.filter(({ file }) => !file).map(textOf),
+      [flag]: items.filter(hasValue).map(textOf),
       setFile: items.filter(({ file }) => file).map(({ name, file }) => `${name}=${this.#path(String(file))}`),
     };
   }

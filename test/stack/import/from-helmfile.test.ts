@@ -20,6 +20,7 @@ repositories:
 - {name: stable, url: https://charts.example.com, password: '{{ requiredEnv "TOKEN" }}'}
 - {name: hub, url: registry.example.com/charts, oci: true}
 helmDefaults: {wait: true, timeout: 600, atomic: true}
+helmBinary: helm
 commonLabels: {team: shop}
 templates:
   base: {namespace: shop, values: [common.yaml]}
@@ -31,7 +32,7 @@ releases:
   inherit: [{template: base}]
   needs: [data/db]
   values: [{script: "a\\n\\n b\\n"}]
-  set: [{name: a, value: "x,y"}, {name: b, file: b.txt}]
+  set: [{name: a, value: "x,y"}, {name: b, file: b.txt}, {name: c}, {name: d, value: ""}]
 `);
   expect(notes).toBe('');
   expect(data).toEqual({
@@ -71,6 +72,11 @@ releases:
   for (const what of ['bases', 'prod: values', 'condition', 'hooks', 'v.yaml.gotmpl'])
     expect(notes).toContain(`${what} was not carried over`);
   expect(notes).toMatch(/davit.yaml:\d+:\d+ needs mending: there is no release gone/);
+});
+
+test('points out a secret store, and a version that may have lost a digit', async () => {
+  const { notes } = await imported('releases: [{name: a, chart: ./a, version: 1.10, values: [{b: "ref+vault://b"}]}]');
+  expect(notes).toMatch(/version is not in quotes.*needs mending: davit does not expand/s);
 });
 
 test('refuses a template, and overwrites nothing', async () => {
