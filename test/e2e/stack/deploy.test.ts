@@ -152,7 +152,7 @@ describe.concurrent('a davit.yaml', () => {
   test('an interrupt leaves nothing pending, and starts nothing more', async (context) => {
     const { write, start, get } = await scene(context);
     write([
-      { name: 'slow', ...objects(pod('slow', 'sandbox/never-ready')) },
+      { name: 'slow', ...objects(pod('slow', 'sandbox/never-ready', 'Always')) },
       { name: 'next', needs: ['slow'] },
     ]);
     const { child, done } = start('deploy');

@@ -23,8 +23,8 @@ export const objects = (...list) => ({
   values: [{ objects: list.map((one) => (one.kind ? JSON.stringify(one) : one)) }],
 });
 export const object = (kind, name, rest = {}, apiVersion = 'v1') => ({ apiVersion, kind, metadata: { name }, ...rest });
-export const pod = (name, image) =>
-  object('Pod', name, { spec: { restartPolicy: 'Never', containers: [{ name: 'main', image }] } });
+export const pod = (name, image, restartPolicy = 'Never') =>
+  object('Pod', name, { spec: { restartPolicy, containers: [{ name: 'main', image }] } });
 
 /** A folder with the chart, and a namespace, in which releases are the default. */
 export async function scene({ onTestFinished }, files = {}) {
