@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { uniqueBy } from '../../base/collections.ts';
 import { readUserFile } from '../../base/text.ts';
-import { createRedactor } from '../../resource/redact.ts';
+import { documentRedactor } from '../../resource/redactors.ts';
 import { kubeVersionOf, offlineApiVersions } from '../context/capabilities.ts';
 import { loadChart } from '../load.ts';
 import type { Chart, RenderInput, ValuesInput } from '../types.ts';
@@ -35,7 +35,7 @@ export type LintResult = {
 export async function lintCharts(paths: readonly string[], options: LintOptions = {}): Promise<LintResult[]> {
   const { namespace = 'default', kubeVersion, skipSchemaValidation } = options;
   const { values, secrets } = await readValues(options);
-  const redact = createRedactor({ stored: [], decrypted: secrets });
+  const redact = documentRedactor(secrets);
   const release = { name: 'test-release', namespace, revision: 1, isUpgrade: false };
   const given = { release, values, kubeVersion, skipSchemaValidation, lint: true };
   const minor = Number(kubeVersionOf(given).minor);
