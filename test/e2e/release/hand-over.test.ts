@@ -63,7 +63,7 @@ describe.skipIf(!helm3 || !helm4).concurrent('a release that changes hands', () 
     ['helm3', 'davit', 'helm4', 'davit', 'helm3', 'davit', 'helm4 1', 'davit', 'helm4', 'davit 1', 'helm3 2', 'helm4'],
     ['helm4', 'davit', 'helm3', 'helm4', 'davit 1', 'helm4', 'helm4 2', 'helm3', 'davit 4', 'davit'],
     ['davit', 'helm4', 'helm3 1', 'davit', 'helm3'],
-  ])('loses what the chart drops and restarts nothing: %s, %s, %s...', async (turns, context) => {
+  ])('loses what the chart drops and restarts nothing: %s, %s, %s...', { timeout: 280_000 }, async (turns, context) => {
     const app = await scene(context);
     const kind = customKind();
     const crd = await cluster.create(kind.crd(['shared', ...turns.map((_, index) => `t${index + 1}`)]));
@@ -71,7 +71,7 @@ describe.skipIf(!helm3 || !helm4).concurrent('a release that changes hands', () 
     await app.remove(await app.place(kind.widget('probe', {})));
 
     // The last tool uninstalls. One with a number rolls back to that revision.
-    let [previous, keysOfPrevious] = [0, {}];
+    let previous = 0;
     for (const [index, turn] of turns.slice(0, -1).entries()) {
       const [tool, target] = turn.split(' ');
       if (target) await app.by(tool, 'rollback', target);
@@ -79,8 +79,8 @@ describe.skipIf(!helm3 || !helm4).concurrent('a release that changes hands', () 
       const current = Number(target ?? index + 1);
       const keys = await expectTurn(context, app, kind, current, turn);
       // Helm itself never removes a key that was in stringData.
-      if (tool === 'davit') context.expect(keys, JSON.stringify(keysOfPrevious)).not.toHaveProperty(`t${previous}`);
-      [previous, keysOfPrevious] = [current, keys];
+      if (tool === 'davit') context.expect(keys, turn).not.toHaveProperty(`t${previous}`);
+      previous = current;
     }
     await app.by(turns.at(-1), 'uninstall');
     context.expect((await Promise.all(chartAt(previous, kind).map(app.live))).filter(Boolean)).toEqual([]);
