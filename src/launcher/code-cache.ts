@@ -32,14 +32,14 @@ function nameOf(key: string): string {
 /** The entry in the user's cache, or else the one that the build left for a first run. */
 export function readCode(key: string): CompiledCode | undefined {
   const name = nameOf(key);
-  return readEntry(cacheDir('code', name), process.geteuid?.()) ?? readEntry(join(__dirname, 'code', name));
+  return readEntry(() => cacheDir('code', name), process.geteuid?.()) ?? readEntry(() => join(__dirname, 'code', name));
 }
 
-/** Undefined if the entry is missing, damaged or not that owner's. */
-function readEntry(path: string, owner?: number): CompiledCode | undefined {
+/** Undefined if the entry is missing, damaged or not that owner's. `path` throws for a user with no home folder. */
+function readEntry(path: () => string, owner?: number): CompiledCode | undefined {
   let file: number | undefined;
   try {
-    file = openSync(path, 'r');
+    file = openSync(path(), 'r');
     if (owner !== undefined && fstatSync(file).uid !== owner) return undefined;
     const bytes = readFileSync(file);
     if (bytes.readUInt32LE(0) !== crc32(bytes.subarray(4))) return undefined;

@@ -45,6 +45,14 @@ test('a cache that cannot be written changes nothing', async () => {
   expect(await help(join(scratch({ file: '' }), 'file'))).toEqual(await help(scratch()));
 });
 
+test('a user with no home folder needs no cache', async () => {
+  const preload = join(
+    scratch({ 'no-home.cjs': "require('os').homedir = () => { throw new Error('no home'); };" }),
+    'no-home.cjs',
+  );
+  expect(await help('', { XDG_CACHE_HOME: '', NODE_OPTIONS: `--require ${preload}` })).toEqual(await help(scratch()));
+});
+
 test("a first render starts from the build's cache, which every user can read", () => {
   const key = readFileSync(join(dist, 'command-render.cjs'), 'utf8').split('//').at(-1).trim();
   const entry = entriesOf(dist).find((path) => path.includes(key));

@@ -52,6 +52,8 @@ export const DATE_FUNCTIONS: FunctionTable = forShortText({
 });
 
 function now(): GoTime {
+  // The global would load the same module, but past the launcher, and so without Node's code cache.
+  const { performance } = require('node:perf_hooks') as typeof import('node:perf_hooks');
   const nanoseconds = BigInt(Math.round((performance.timeOrigin + performance.now()) * 1e6));
   return new GoTime({ nanoseconds, zone: localZone() });
 }
