@@ -1,5 +1,5 @@
 import { Budget, checkBudget } from '../../base/budget.ts';
-import { DavitError } from '../../base/errors.ts';
+import { DavitError, isDavitError } from '../../base/errors.ts';
 import type { Value, ValueMap } from '../../base/value.ts';
 import { readValueDocuments } from '../../yaml/read.ts';
 import { isTable, mergeValues } from './merge.ts';
@@ -8,7 +8,13 @@ import { isTable, mergeValues } from './merge.ts';
 export function parseValues(text: string, file: string): ValueMap {
   // Helm reads it line by line, so a block scalar at the end gains the line break that it lacks.
   const ended = text.endsWith('\n') ? text : `${text}\n`;
-  return new Budget().spendOn(() => mergeDocuments(readValueDocuments(ended, file), file));
+  try {
+    return new Budget().spendOn(() => mergeDocuments(readValueDocuments(ended, file), file));
+  } catch (error) {
+    // The budget knows of no file, and its hint is about templates.
+    if (!isDavitError(error, 'limit') || error.at) throw error;
+    throw new DavitError('limit', error.message, { at: { file }, hint: 'the file holds too many values' });
+  }
 }
 
 export function mergeDocuments(documents: readonly Value[], file: string): ValueMap {
