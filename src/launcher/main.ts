@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
+import { memoize } from '../base/collections.ts';
 import { readCode, writeCode } from './code-cache.ts';
 import { setTuned, withUsualFlags } from './v8-flags.ts';
 
@@ -17,7 +18,6 @@ interface Bundle {
 }
 
 const bundles: Bundle[] = [];
-const modules = new Map<string, unknown>();
 const cpuAtLaunch = process.cpuUsage();
 
 function load(name: string): unknown {
@@ -36,22 +36,20 @@ function load(name: string): unknown {
   return module.exports;
 }
 
+const loadOnce = memoize((id: string): unknown => withUsualFlags(() => (id.startsWith('./') ? load(id) : require(id))));
+
 const bundleRequire = Object.assign((id: string): unknown => {
-  if (!modules.has(id))
-    modules.set(
-      id,
-      withUsualFlags(() => (id.startsWith('./') ? load(id) : require(id))),
-    );
+  const loaded = loadOnce(id);
   if (id.startsWith('./command-')) setTuned(true);
-  return modules.get(id);
+  return loaded;
 }, require);
 
 function refreshCache(): void {
   const { user, system } = process.cpuUsage(cpuAtLaunch);
   const cpuMs = (user + system) / 1000;
   const isCold = bundles.some(({ cachedCpuMs }) => cachedCpuMs === undefined);
-  if (!isCold && bundles.every(({ cachedCpuMs = 0 }) => cpuMs <= cachedCpuMs * REFRESH_FACTOR + REFRESH_MARGIN_MS))
-    return;
+  const didMore = bundles.some(({ cachedCpuMs = 0 }) => cpuMs > cachedCpuMs * REFRESH_FACTOR + REFRESH_MARGIN_MS);
+  if (!isCold && !didMore) return;
   // All are written, as a library that is new to the cache was called by code that is new to it too.
   const entries = bundles.map(({ key, script, cachedCpuMs = 0 }) => ({
     key,

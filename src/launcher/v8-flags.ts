@@ -2,7 +2,7 @@
  * V8 is tuned for programs that run for long. A command is over before most optimised code has paid for its compiling,
  * which can double its processor time. With this flag V8 optimises only what is really hot.
  */
-const TUNED = '--interrupt-budget=1500000';
+const TUNED = '--interrupt-budget=700000';
 const USUAL = '--interrupt-budget=67584';
 
 let isTuned = false;
