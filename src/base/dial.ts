@@ -8,7 +8,7 @@ const DIAL_TIMEOUT_MS = 10_000;
 /** How to reach a server. */
 export interface Route {
   proxy?: URL;
-  /** For an https server; a proxy is checked against the system's authorities. */
+  /** For an https server; as in Go, an https proxy is checked by the same settings. */
   tls?: ConnectionOptions;
 }
 
@@ -47,7 +47,7 @@ async function open(url: URL, { proxy, tls }: Route, sockets: Socket[]): Promise
     return new Promise((resolve, reject) => socket.on('error', reject).once(event, () => resolve(socket)));
   };
   const socket = proxy
-    ? await tunnel(await open(proxy, {}, sockets), proxy, url)
+    ? await tunnel(await open(proxy, { tls: proxyTls(proxy, tls) }, sockets), proxy, url)
     : await ready(net.connect({ host, port: portOf(url), noDelay: true, keepAlive: true }), 'connect');
   if (url.protocol !== 'https:') return socket;
 
@@ -60,6 +60,14 @@ async function open(url: URL, { proxy, tls }: Route, sockets: Socket[]): Promise
     checkServerIdentity: (_, certificate) => checkServerIdentity(name, certificate),
   });
   return ready(secure, 'secureConnect');
+}
+
+/** The server's name and protocols are not the proxy's, and a private authority does not displace the public ones. */
+function proxyTls(proxy: URL, tls: ConnectionOptions = {}): ConnectionOptions | undefined {
+  if (proxy.protocol !== 'https:') return undefined;
+  const { rootCertificates } = require('node:tls') as typeof import('node:tls');
+  const { servername: _name, ALPNProtocols: _protocols, ca, ...shared } = tls;
+  return { ...shared, ca: ca && [ca, rootCertificates].flat() };
 }
 
 async function tunnel(socket: Socket, proxy: URL, target: URL): Promise<Socket> {

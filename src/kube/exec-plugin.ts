@@ -43,7 +43,12 @@ export async function runExecPlugin(target: Target, tls: TlsSettings, closed: Ab
   );
 
   const reply = parseReply(output);
-  if (dig(reply, 'apiVersion') !== apiVersion) throw failure(`did not print an ExecCredential of ${apiVersion}`);
+  if (dig(reply, 'apiVersion') !== apiVersion) {
+    throw failure(
+      `did not print an ExecCredential of ${apiVersion}`,
+      'it must print that JSON alone; update the plugin, or the apiVersion in the kubeconfig',
+    );
+  }
   const [token, cert, key, expiry] = ['token', 'clientCertificateData', 'clientKeyData', 'expirationTimestamp'].map(
     (field) => digString(reply, 'status', field),
   );
@@ -58,7 +63,7 @@ export async function runExecPlugin(target: Target, tls: TlsSettings, closed: Ab
 /** The parser's error is dropped, since it would quote the token. */
 function parseReply(output: string): unknown {
   try {
-    return JSON.parse(output);
+    return JSON.parse(output.trim());
   } catch {
     return undefined;
   }

@@ -2,8 +2,12 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { DavitError } from '../base/errors.ts';
-import { dig, digObjects, digString, isJsonObject, type JsonObject } from '../base/json.ts';
+import { dig, digObjects, isJsonObject, type JsonObject } from '../base/json.ts';
 import { readUserText } from '../base/text.ts';
+
+// kubectl reads YAML 1.1.
+const TRUE = /^(?:y|Y|yes|Yes|YES|on|On|ON|true|True|TRUE)$/;
+const FALSE = /^(?:n|N|no|No|NO|off|Off|OFF|false|False|FALSE)$/;
 
 /** A named cluster, user or context. */
 export interface Entry {
@@ -24,12 +28,12 @@ export interface Kubeconfig {
 
 /** Merges as kubectl does: missing files of a list are skipped, and the first file to set a name wins. */
 export function loadKubeconfig(explicit: string | undefined): Kubeconfig {
-  const listed = process.env.KUBECONFIG?.split(delimiter).filter(Boolean) ?? [];
-  const searched = explicit ? [explicit] : listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')];
+  const listed = process.env.KUBECONFIG ? process.env.KUBECONFIG.split(delimiter).filter(Boolean) : undefined;
+  const searched = explicit ? [explicit] : (listed ?? [join(homedir(), '.kube', 'config')]);
   const merged: Kubeconfig = { searched, currentContext: '', cluster: new Map(), user: new Map(), context: new Map() };
   for (const file of explicit ? searched : searched.filter(existsSync)) {
-    const document = readKubeconfigFile(file);
-    merged.currentContext ||= digString(document, 'current-context') ?? '';
+    const [document] = readKubeconfigFile(file);
+    merged.currentContext ||= textIn(file, document, ['current-context']) ?? '';
     for (const section of ['cluster', 'user', 'context'] as const) {
       for (const entry of entriesOf(document, section, file)) {
         if (!merged[section].has(entry.name)) merged[section].set(entry.name, entry);
@@ -39,15 +43,26 @@ export function loadKubeconfig(explicit: string | undefined): Kubeconfig {
   return merged;
 }
 
-/** No field that davit reads is a number, so a context named 2024 is text, unless the file is to be written back. */
-export function readKubeconfigFile(file: string, { keepNumbers }: { keepNumbers?: boolean } = {}): JsonObject {
+/**
+ * The file's documents, of which only the first counts, as with kubectl. No field that davit reads is a number, so a
+ * context named 2024 is text, unless the file is to be written back.
+ */
+export function readKubeconfigFile(
+  file: string,
+  { keepNumbers }: { keepNumbers?: boolean } = {},
+): [JsonObject, ...unknown[]] {
   const text = readUserText(file);
-  const { load, FAILSAFE_SCHEMA, YAMLException, types } = require('js-yaml') as JsYaml;
-  let document: unknown;
+  const { loadAll, FAILSAFE_SCHEMA, Type, YAMLException, types } = require('js-yaml') as JsYaml;
+  const bool = new Type('tag:yaml.org,2002:bool', {
+    kind: 'scalar',
+    resolve: (word: string) => TRUE.test(word) || FALSE.test(word),
+    construct: (word: string) => TRUE.test(word),
+  });
+  let documents: unknown[];
   try {
     const numbers = keepNumbers ? [types.int, types.float] : [];
-    const schema = FAILSAFE_SCHEMA.extend({ implicit: [types.null, types.bool, types.merge, ...numbers] });
-    document = load(text, { schema, json: true }) ?? {};
+    const schema = FAILSAFE_SCHEMA.extend({ implicit: [types.null, bool, types.merge, ...numbers] });
+    documents = loadAll(text, null, { schema, json: true });
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     // The library's message quotes the lines around the fault, which may hold credentials.
@@ -55,7 +70,8 @@ export function readKubeconfigFile(file: string, { keepNumbers }: { keepNumbers?
       at: { file, line: error.mark && error.mark.line + 1 },
     });
   }
-  if (isJsonObject(document) && (document.kind ?? 'Config') === 'Config') return document;
+  const document = documents[0] ?? {};
+  if (isJsonObject(document) && (document.kind ?? 'Config') === 'Config') return [document, ...documents.slice(1)];
   throw new DavitError('kubeconfig', 'the file is not a kubeconfig', {
     at: { file },
     hint: 'a kubeconfig lists clusters, users and contexts',
@@ -63,7 +79,7 @@ export function readKubeconfigFile(file: string, { keepNumbers }: { keepNumbers?
 }
 
 type JsYaml = typeof import('js-yaml') & {
-  types: Record<'null' | 'bool' | 'merge' | 'int' | 'float', import('js-yaml').Type>;
+  types: Record<'null' | 'merge' | 'int' | 'float', import('js-yaml').Type>;
 };
 
 function entriesOf(document: JsonObject, section: string, file: string): Entry[] {
@@ -72,7 +88,7 @@ function entriesOf(document: JsonObject, section: string, file: string): Entry[]
     throw new DavitError('kubeconfig', `${key} must be a list`, { at: { file } });
   const seen = new Set<string>();
   return digObjects(document, key).map((item) => {
-    const name = digString(item, 'name') ?? '';
+    const name = textIn(file, item, ['name']) ?? '';
     if (seen.has(name)) {
       throw new DavitError('kubeconfig', `two ${key} are named "${name}"`, { at: { file }, hint: 'remove one' });
     }
@@ -82,9 +98,16 @@ function entriesOf(document: JsonObject, section: string, file: string): Entry[]
   });
 }
 
+/** To take a field of another type for unset would choose another cluster or namespace. */
+function textIn(file: string, fields: JsonObject, path: readonly string[]): string | undefined {
+  const value = dig(fields, ...path) ?? undefined;
+  if (value === undefined || typeof value === 'string') return value;
+  throw new DavitError('kubeconfig', `${path.join('.')} must be text`, { at: { file }, hint: 'put it in quotes' });
+}
+
 /** A text field; an empty one counts as unset. */
 export function textOf(entry: Entry | undefined, ...path: readonly string[]): string | undefined {
-  return digString(entry?.fields, ...path) || undefined;
+  return (entry && textIn(entry.file, entry.fields, path)) || undefined;
 }
 
 export function pathOf(entry: Entry | undefined, ...path: readonly string[]): string | undefined {

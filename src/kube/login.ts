@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { DavitError } from '../base/errors.ts';
 import { dig, isJsonObject } from '../base/json.ts';
 import { readUserText } from '../base/text.ts';
@@ -65,7 +66,7 @@ export function credentialSource(
   if (target.server.protocol !== 'https:') return async () => ({});
   const { user } = target;
   const [token, tokenFile, username] = [textOf(user, 'token'), pathOf(user, 'tokenFile'), textOf(user, 'username')];
-  if (tokenFile) {
+  if (tokenFile && (!token || existsSync(tokenFile))) {
     return async () => ({ authorization: bearer(readUserText(tokenFile)), expires: Date.now() + TOKEN_FILE_LIFE_MS });
   }
   if (token) return async () => ({ authorization: bearer(token) });

@@ -106,10 +106,10 @@ async function ask(
 function save(user: Entry, tokens: Tokens): void {
   const { dump } = require('js-yaml') as typeof import('js-yaml');
   const { file } = user;
-  const document = readKubeconfigFile(file, { keepNumbers: true });
-  const entry = digObjects(document, 'users').find(({ name }) => String(name) === user.name);
+  const documents = readKubeconfigFile(file, { keepNumbers: true });
+  const entry = digObjects(documents[0], 'users').find(({ name }) => String(name) === user.name);
   const config = dig(entry, 'user', 'auth-provider', 'config');
   if (!isJsonObject(config)) throw new Error('the user is no longer there');
   Object.assign(config, tokens);
-  replaceFile(file, dump(document, { lineWidth: -1, noArrayIndent: true }));
+  replaceFile(file, documents.map((document) => dump(document, { lineWidth: -1, noArrayIndent: true })).join('---\n'));
 }

@@ -53,9 +53,13 @@ function chosenContext(config: Kubeconfig, options: ConnectOptions): Entry | und
   const name = options.context || config.currentContext;
   const context = config.context.get(name);
   if (context || !name) return context;
-  throw new DavitError('kubeconfig', `there is no context "${name}" in ${config.searched.join(', ')}`, {
+  throw new DavitError('kubeconfig', `there is no context "${name}" in ${placeOf(config)}`, {
     hint: hintToChoose(config),
   });
+}
+
+function placeOf({ searched }: Kubeconfig): string {
+  return searched.join(', ') || 'KUBECONFIG, which lists no file';
 }
 
 function hintToChoose({ context }: Kubeconfig): string {
@@ -76,7 +80,7 @@ function noServer(config: Kubeconfig, context: Entry | undefined): DavitError {
     );
   }
   const problem = config.context.size > 0 ? 'no current context is set' : 'no cluster is configured';
-  return new DavitError('kubeconfig', `${problem} in ${config.searched.join(', ')}`, { hint: hintToChoose(config) });
+  return new DavitError('kubeconfig', `${problem} in ${placeOf(config)}`, { hint: hintToChoose(config) });
 }
 
 function inPod(serviceAccount: string): boolean {
@@ -131,7 +135,8 @@ function overrideUser(entry: Entry | undefined, { token, asUser, asGroups = [] }
 function parseServer(address: string): URL {
   const text = address.includes('://') ? address : `http://${address}`;
   if (/^https?:/i.test(text) && URL.canParse(text)) return new URL(text);
-  throw new DavitError('kubeconfig', `the server address ${JSON.stringify(address)} is not an http or https URL`);
+  const shown = address.replace(/^(\w*:\/\/)?.*@/s, '$1');
+  throw new DavitError('kubeconfig', `the server address ${JSON.stringify(shown)} is not an http or https URL`);
 }
 
 /** The server without a login or a final slash. */

@@ -1,11 +1,13 @@
 import { once } from 'node:events';
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import http from 'node:http';
+import https from 'node:https';
 import net from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { connect } from '../../src/kube/connect.ts';
+import { resolveTarget } from '../../src/kube/target.ts';
 import { certificateAuthority } from '../support/certificates.ts';
 import { cluster, freshNamespace } from '../support/cluster.ts';
 import { faultProxy } from '../support/fault-proxy.ts';
@@ -91,6 +93,11 @@ test('a client certificate is shown, from the kubeconfig or from a plugin', asyn
   expect(proxy.requests.map(({ client }) => client)).toEqual(['file', 'plugin']);
 });
 
+test('a token stands in for a token file that is missing', async () => {
+  const client = await openWith({ user: { token, tokenFile: 'missing' } });
+  expect((await whoAmI(client)).username).toBe(username);
+});
+
 test('a token file is read again after a refusal', async () => {
   const tokenFile = join(scratch({ token: 'old' }), 'token');
   const client = await openWith({ user: { tokenFile } });
@@ -122,7 +129,7 @@ test('impersonation carries a user and several groups', async () => {
   expect(who).toMatchObject({ username: 'zoë', groups: ['a', 'b', 'system:authenticated'] });
 });
 
-test.for(['http', 'socks5'])('proxy-url can name a %s proxy', async (scheme) => {
+test.for(['http', 'https', 'socks5'])('proxy-url can name a %s proxy', async (scheme) => {
   const asked = [];
   const tunnel = (socket, port, greeting) => {
     asked.push(String(port));
@@ -140,8 +147,13 @@ test.for(['http', 'socks5'])('proxy-url can name a %s proxy', async (scheme) => 
     tunnel(socket, request.readUInt16BE(request.length - 2), Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]));
   };
   const connectTo = ({ url }, socket) => tunnel(socket, url.split(':')[1], 'HTTP/1.1 200 OK\r\n\r\n');
-  const port = await listen(scheme === 'http' ? http.createServer().on('connect', connectTo) : net.createServer(socks));
-  const client = await openWith({ cluster: { 'proxy-url': `${scheme}://127.0.0.1:${port}` } });
+  const { ca, issue } = certificateAuthority();
+  const web = scheme === 'https' ? https.createServer(issue('proxy')) : http.createServer();
+  const port = await listen(scheme === 'socks5' ? net.createServer(socks) : web.on('connect', connectTo));
+  const serverCa = atob(resolveTarget({ kubeconfig }).cluster.fields['certificate-authority-data']);
+  const client = await openWith({
+    cluster: { 'proxy-url': `${scheme}://127.0.0.1:${port}`, 'certificate-authority-data': btoa(serverCa + ca) },
+  });
   expect(await client.identity()).toEqual(await cluster.identity());
   expect(asked).toEqual([new URL(cluster.server).port]);
 });

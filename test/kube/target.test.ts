@@ -35,6 +35,19 @@ test('a byte order mark and CRLF change nothing', () => {
   expect(resolveNamespace({})).toBe('ns-a');
 });
 
+test('only the first document counts, and booleans are those of YAML 1.1', () => {
+  const first = config('a', 'https://a.test').replace('tls-server-name: inner', 'insecure-skip-tls-verify: yes');
+  useFiles({ c: `${first}---\n${config('b', 'https://b.test')}---\n` }, 'c');
+  const { context, cluster } = resolveTarget({});
+  expect([context, cluster.fields['insecure-skip-tls-verify']]).toEqual(['a', true]);
+});
+
+test('a KUBECONFIG of separators alone does not mean the default file', () => {
+  vi.stubEnv('HOME', scratch({ '.kube/config': config('a', 'https://a.test') }));
+  vi.stubEnv('KUBECONFIG', delimiter);
+  expect(() => resolveTarget({})).toThrow('lists no file');
+});
+
 test('an override displaces what would contradict it', () => {
   useFiles({ c: config('a', 'https://a.test') }, 'c');
   const { cluster, user } = resolveTarget({ server: 'https://b.test', insecureSkipTlsVerify: true, token: 't' });
@@ -59,6 +72,9 @@ test.for([
   ['{current-context: a, contexts: [{name: a, context: {cluster: c}}]}', /cluster "c" of context "a"/],
   ['users: [{name: a}, {name: a}]', /two users/],
   ['token: "secret', /^the kubeconfig is not valid YAML(?!.*secret)/s],
+  [config('a', 'https://a.test').replace('ns-a', '[shop]'), /namespace must be text/],
+  ['current-context: true', /current-context must be text/],
+  [config('a', 'htps://me:secret@a.test').replace('ns-a', 'default'), /"htps:\/\/a.test" is not/],
   ['kind: Pod', /not a kubeconfig/],
 ])('refuses %j, though rendering needs no cluster', ([content, message]) => {
   useFiles({ c: content }, 'c');
