@@ -12,6 +12,7 @@ import type { ChartSourceOptions } from '../registry/types.ts';
 import { checkReleaseName } from '../release/record.ts';
 import { redactError } from '../resource/redact.ts';
 import { documentRedactor } from '../resource/redactors.ts';
+import { checkRenderOptions } from './check-call.ts';
 
 export interface RenderOptions extends ValuesInput, RenderingOptions, Pick<RenderInput, 'onInvalidOutput' | 'signal'> {
   /** A folder, an archive, `repository/name`, a URL or `oci://`; or plain manifests: a file, a folder or `-`. */
@@ -46,7 +47,8 @@ export interface RenderResult extends Omit<RenderedChart, 'chart'> {
 }
 
 /** Renders a chart without a cluster, so every `lookup` is empty. */
-export function render(options: RenderOptions): Promise<RenderResult> {
+export async function render(options: RenderOptions): Promise<RenderResult> {
+  checkRenderOptions(options);
   return abortable(options.signal, () => renderWith(options, resolveChart));
 }
 

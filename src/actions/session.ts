@@ -14,10 +14,14 @@ import { awaitTurn, unfinishedRevision } from '../release/queue.ts';
 import { checkReleaseName } from '../release/record.ts';
 import { ReleaseStore } from '../release/store.ts';
 import type { ReleaseId } from '../resource/resource.ts';
+import { checkCall } from './check-call.ts';
 import type { OperationOptions } from './options.ts';
 
 const DEFAULT_TIMEOUT_MS = 5 * 60_000;
 const REPLAN_MS = 1000;
+
+/** The connections that were in use before a plan. What they know of the cluster's kinds may be old. */
+const usedClusters = new WeakSet<Cluster>();
 
 /** One operation on one release. */
 export interface Session extends RunOptions {
@@ -54,7 +58,9 @@ export function runOptionsFrom({
 }
 
 export function openSession(cluster: Cluster, options: OperationOptions): Session {
+  checkCall(cluster, options);
   checkReleaseName(options.release);
+  if (cluster.requestCount > 0) usedClusters.add(cluster);
   const release = { name: options.release, namespace: options.namespace || cluster.namespace };
   return {
     ...runOptionsFrom(options),
@@ -70,9 +76,6 @@ export function releaseNotFound({ name, namespace }: ReleaseId): DavitError {
     hint: 'see the releases of all namespaces with davit list -A',
   });
 }
-
-/** The connections that have served a plan. What they know of the cluster's kinds may be old by the next. */
-const usedClusters = new WeakSet<Cluster>();
 
 async function readGround({ cluster, store, release }: Session, signal: AbortSignal): Promise<Ground> {
   const [history, discovery] = await Promise.all([

@@ -1,5 +1,6 @@
 import { DavitError } from '../base/errors.ts';
 import { refOf } from '../base/object.ts';
+import { checkOptions, type Misnomers } from '../base/options.ts';
 import { deniedAccesses } from './access.ts';
 import { Catalog } from './catalog.ts';
 import { readLogs } from './logs.ts';
@@ -11,8 +12,18 @@ import { type CallOptions, type Cluster, type ConnectOptions, isKubeError } from
 import { watchCollection } from './watch.ts';
 import { createObject, deleteObject, patchObject, replaceObject } from './writes.ts';
 
+/** If one of these were ignored, the wrong cluster or user would be used. */
+const MISNOMERS: Misnomers = [
+  [['kubeContext'], 'use context'],
+  [['kubeConfig'], 'use kubeconfig'],
+  [['kubeApiserver'], 'use server'],
+  [['kubeToken'], 'use token'],
+  [['kubeAsUser', 'kubeAsGroup'], 'use asUser and asGroups'],
+];
+
 /** Reads the kubeconfig and begins to connect, without waiting: a server that is not there fails the first call. */
 export async function connect(options: ConnectOptions = {}): Promise<Cluster> {
+  checkOptions(options, MISNOMERS, ['asGroups']);
   checkLimits(options);
   const target = resolveTarget(options);
   const server = addressOf(target.server);
@@ -45,8 +56,8 @@ export async function connect(options: ConnectOptions = {}): Promise<Cluster> {
   };
 }
 
-function checkLimits({ concurrency = 1, burst = 1, stallTimeout = 1 }: ConnectOptions): void {
-  for (const [name, value] of Object.entries({ concurrency, burst, stallTimeout })) {
+function checkLimits({ concurrency = 1, burst = 1, stallTimeoutMs = 1 }: ConnectOptions): void {
+  for (const [name, value] of Object.entries({ concurrency, burst, stallTimeoutMs })) {
     if (!(value >= 1)) throw new DavitError('usage', `${name} must be at least 1, not ${value}`);
   }
 }

@@ -65,7 +65,7 @@ export class Transport {
 
   constructor(target: Target, tls: TlsSettings, options: ConnectOptions) {
     this.#target = target;
-    this.#stallMs = options.stallTimeout ?? DEFAULT_STALL_MS;
+    this.#stallMs = options.stallTimeoutMs ?? DEFAULT_STALL_MS;
     this.#onWarning = options.onWarning;
     this.#gate = new Gate(options.concurrency ?? DEFAULT_CONCURRENCY, options.qps ?? 0, options.burst ?? DEFAULT_BURST);
     this.#login = new Login(credentialSource(target, tls, this.closed, (message) => this.#warn(message)));

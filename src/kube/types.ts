@@ -21,7 +21,7 @@ export interface ConnectOptions {
   qps?: number;
   burst?: number;
   /** Milliseconds of silence after which a request is sent again; each further try waits twice as long. Default 12000. */
-  stallTimeout?: number;
+  stallTimeoutMs?: number;
   /** Receives the API server's warnings, and word of faults that last, each once. */
   onWarning?: (message: string) => void;
 }

@@ -1,5 +1,5 @@
 import { DavitError } from '../base/errors.ts';
-import { digObjects, type JsonObject, withPath } from '../base/json.ts';
+import { digObjects, digString, type JsonObject, withPath } from '../base/json.ts';
 import { describeRef, type KubeObject, keyOf, type ObjectRef, refOf } from '../base/object.ts';
 import type { Cluster, Discovery } from '../kube/types.ts';
 import { mapObjects } from '../resource/documents.ts';
@@ -27,6 +27,8 @@ export async function findOwner(
   namespace: string,
   signal: AbortSignal,
 ): Promise<KubeObject> {
+  if (typeof owner !== 'string' && !digString(owner, 'metadata', 'name'))
+    throw new DavitError('usage', 'an owner is KIND/NAME, or an object with a metadata.name');
   const [ref, uid] =
     typeof owner === 'string'
       ? [refOfOwner(discovery, owner, namespace)]

@@ -26,6 +26,7 @@ export async function resolveChart(reference: string, options: ChartSourceOption
 
 /** As in Helm, a path that exists wins over a repository's chart of the same name, except with `repo`. */
 function localPathOf(reference: string, { repo, baseDir }: ChartSourceOptions): string | undefined {
+  if (typeof reference !== 'string') throw new DavitError('usage', 'the option chart must be a path or name, as text');
   if (reference === '') throw new DavitError('usage', 'the name of the chart is empty');
   const written = reference.replace(/^file:\/\//, '');
   if (repo || written.includes('://')) return undefined;

@@ -45,7 +45,7 @@ describe.concurrent.for([{ http1: false }, { http1: true, path: '/k8s/clusters/c
     'throttle server-error bad-gateway unauthorized reset disconnect stall blackhole lost-reply error-after-write cut';
 
   test.for(faults.split(' '))('a create rides out %s', async (fault, context) => {
-    const { proxy, client } = await through(context, front, { stallTimeout: 1500 });
+    const { proxy, client } = await through(context, front, { stallTimeoutMs: 1500 });
     const object = configMap('single');
     proxy.inject(fault);
     const created = await client.create(object, manager);
@@ -177,7 +177,7 @@ describe.concurrent('the transport', () => {
   });
 
   test('finds a dead connection under a watch', async (context) => {
-    const { proxy, client } = await through(context, {}, { stallTimeout: 1500 });
+    const { proxy, client } = await through(context, {}, { stallTimeoutMs: 1500 });
     proxy.inject('blackhole', (request) => request.watch);
     const watched = mirror(client, 'silent');
     await eventually(() => watched.syncs === 1);

@@ -41,10 +41,16 @@ export class ObjectError extends DavitError {
 }
 
 const LONGEST_PAUSE_MS = 500;
+const CONTENT_FIELDS = ['metadata', 'spec', 'data', 'stringData'];
 
 function identityOf(object: KubeObject): string {
   const paths = [['apiVersion'], ['kind'], ['metadata', 'namespace'], ['metadata', 'name']];
   return paths.map((path) => digString(object, ...path) ?? '').join(' ');
+}
+
+function isPartOf(whole: unknown, part: unknown): boolean {
+  if (whole === part) return true;
+  return typeof whole === 'object' && whole !== null && Object.values(whole).some((member) => isPartOf(member, part));
 }
 
 async function mutated(original: KubeObject, mutate: Mutate): Promise<KubeObject> {
@@ -53,6 +59,13 @@ async function mutated(original: KubeObject, mutate: Mutate): Promise<KubeObject
   // An arrow function that only assigns a field returns that field.
   const isObject = isJsonObject(returned) && 'kind' in returned && 'metadata' in returned;
   const result = withoutUndefined(isObject ? (returned as KubeObject) : copy);
+  const isPartial = !isObject && isJsonObject(returned) && CONTENT_FIELDS.some((field) => field in returned);
+  if (isPartial && !isPartOf(copy, returned))
+    throw new DavitError('usage', 'the mutation returns only a part of the object', {
+      hint: 'change the object that it is given, or return the whole object',
+    });
+  // An object that the caller builds afresh may leave the namespace to the options, as the first one did.
+  if (isObject) result.metadata = { namespace: original.metadata.namespace, ...result.metadata };
   const { uid, resourceVersion } = original.metadata;
   if (identityOf(result) !== identityOf(original) || (uid && (result.metadata.uid ?? uid) !== uid))
     throw new DavitError('usage', 'the mutation changes its apiVersion, kind, namespace, name or UID');
@@ -109,7 +122,7 @@ export async function createOrUpdate(
   }
 
   try {
-    return await within(options, 'against other writers or a slow server', async (signal) => {
+    return await within(cluster, options, 'against other writers or a slow server', async (signal) => {
       const { placement } = await settingFor(cluster, [object], options, signal);
       const namespace = placement.isNamespaced?.(object) ? object.metadata.namespace || placement.namespace : undefined;
       const { uid: _uid, resourceVersion: _version, ...metadata } = object.metadata;

@@ -62,7 +62,7 @@ export async function ensureByHash(
   const labelSelector =
     typeof selector === 'string'
       ? selector
-      : Object.entries(selector)
+      : Object.entries(selector ?? {})
           .map(([key, value]) => `${key}=${value}`)
           .join(',');
   checkSelects(labelSelector, given);

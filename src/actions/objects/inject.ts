@@ -1,11 +1,13 @@
-import { withPath } from '../../base/json.ts';
-import type { KubeObject, ObjectRef } from '../../base/object.ts';
+import { DavitError } from '../../base/errors.ts';
+import { digString, withPath } from '../../base/json.ts';
+import { type KubeObject, type ObjectRef, refOf } from '../../base/object.ts';
 import type { Cluster } from '../../kube/types.ts';
 import { type InjectionTrace, tracesOn } from '../../plan/injection.ts';
 import { plainIntent } from '../../plan/intent.ts';
 import { checkReleaseName } from '../../release/record.ts';
 import { DAVIT_PREFIX } from '../../resource/annotations.ts';
 import { resourcesFrom } from '../../resource/from-documents.ts';
+import { checkCall } from '../check-call.ts';
 import type { OperationResult } from '../options.ts';
 import { applyObjects, givenDocument, within } from './operate.ts';
 import type { ObjectOptions, RunPlanOptions } from './options.ts';
@@ -15,12 +17,19 @@ export interface InjectOptions extends RunPlanOptions {
   release: string;
 }
 
+function refTo(target: ObjectRef | KubeObject): ObjectRef {
+  const ref = digString(target, 'metadata', 'name') ? refOf(target as KubeObject) : (target as ObjectRef);
+  if (['apiVersion', 'kind', 'name'].every((field) => digString(ref, field))) return ref;
+  throw new DavitError('usage', 'the target needs an apiVersion, a kind and a name');
+}
+
 async function change(
   cluster: Cluster,
   partial: KubeObject,
   options: InjectOptions,
   isWanted: boolean,
 ): Promise<OperationResult> {
+  checkCall(cluster, options);
   checkReleaseName(options.release);
   const marked = withPath(partial, ['metadata', 'annotations', `${DAVIT_PREFIX}inject`], 'true');
   return applyObjects(cluster, [marked], options, ({ placement }) => {
@@ -41,18 +50,24 @@ export function inject(cluster: Cluster, partial: KubeObject, options: InjectOpt
 }
 
 /** Takes back all that `options.release` has put into the target. A missing target is nothing to do. */
-export function removeInjection(
+export async function removeInjection(
   cluster: Cluster,
-  { apiVersion, kind, namespace, name }: ObjectRef,
+  target: ObjectRef | KubeObject,
   options: InjectOptions,
 ): Promise<OperationResult> {
+  const { apiVersion, kind, namespace, name } = refTo(target);
   return change(cluster, { apiVersion, kind, metadata: { namespace, name } }, options, false);
 }
 
 /** Who has put what into the target. Empty if the target is missing. */
-export function injected(cluster: Cluster, target: ObjectRef, options: ObjectOptions = {}): Promise<InjectionTrace[]> {
-  return within(options, 'reading the target', async (signal) => {
-    const ref = { ...target, namespace: target.namespace || options.namespace };
+export function injected(
+  cluster: Cluster,
+  target: ObjectRef | KubeObject,
+  options: ObjectOptions = {},
+): Promise<InjectionTrace[]> {
+  return within(cluster, options, 'reading the target', async (signal) => {
+    const given = refTo(target);
+    const ref = { ...given, namespace: given.namespace || options.namespace };
     const live = await cluster.get(ref, { metadataOnly: true, signal });
     return live ? tracesOn(live) : [];
   });

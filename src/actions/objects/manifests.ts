@@ -15,12 +15,13 @@ import { withVersionsBeforeHooks } from '../../plan/versions.ts';
 import { VERSION_SALT } from '../../resource/annotations.ts';
 import { resourcesFrom, withoutRepeats } from '../../resource/from-documents.ts';
 import type { SourceDocument } from '../../resource/resource.ts';
+import { checkCall } from '../check-call.ts';
 import type { OperationResult } from '../options.ts';
 import { applyObjects, planObjects, type Setting, withoutUndefined } from './operate.ts';
 import type { ApplyOptions } from './options.ts';
 import { readSource, type Source } from './sources.ts';
 
-export type ObjectTest = (object: KubeObject) => boolean;
+export type ObjectTest = (object: KubeObject) => boolean | Promise<boolean>;
 
 /** Objects to apply without a release. Each `with` method gives a new builder, and nothing is read before the end. */
 export interface Manifests {
@@ -33,28 +34,34 @@ export interface Manifests {
   /** Sets an owner reference wherever that is safe: to `KIND/NAME`, or to an object that was read from the cluster. */
   withOwner(owner: string | KubeObject): Manifests;
   /** Hands `collect` copies of the matching objects as they are written, before any filter, once in each run. */
-  withCollector(matches: ObjectTest, collect: (objects: KubeObject[]) => void): Manifests;
+  withCollector(matches: ObjectTest, collect: (objects: KubeObject[]) => unknown): Manifests;
   /** Leaves out the objects that do not match. */
   withFilter(matches: ObjectTest): Manifests;
   /** What `apply` would do, checked by the server. It writes nothing. */
-  plan(options?: Omit<ApplyOptions, 'namespace'>): Promise<Plan>;
+  plan(options?: ApplyOptions): Promise<Plan>;
   /** Applies what differs, in a safe order, and waits until that is ready. It prunes nothing. */
-  apply(options?: Omit<ApplyOptions, 'namespace'>): Promise<OperationResult>;
+  apply(options?: ApplyOptions): Promise<OperationResult>;
 }
 
 interface Recipe {
   sources: readonly Source[];
   namespace?: string;
   owner?: string | KubeObject;
-  collectors: readonly { matches: ObjectTest; collect(objects: KubeObject[]): void }[];
+  collectors: readonly { matches: ObjectTest; collect(objects: KubeObject[]): unknown }[];
   filters: readonly ObjectTest[];
 }
 
 async function readDocuments({ sources, collectors, filters }: Recipe): Promise<FileDocument[]> {
   const documents = (await Promise.all(sources.map(readSource))).flat();
   const copyOf = ({ object }: FileDocument): KubeObject => withoutUndefined(object as KubeObject);
-  for (const { matches, collect } of collectors) collect(documents.map(copyOf).filter((object) => matches(object)));
-  return documents.filter((document) => filters.every((matches) => matches(copyOf(document))));
+  const select = async (among: FileDocument[], matches: ObjectTest): Promise<FileDocument[]> => {
+    const verdicts = await Promise.all(among.map((document) => matches(copyOf(document))));
+    return among.filter((_, index) => verdicts[index]);
+  };
+  for (const { matches, collect } of collectors) await collect((await select(documents, matches)).map(copyOf));
+  let kept = documents;
+  for (const matches of filters) kept = await select(kept, matches);
+  return kept;
 }
 
 /** With no record to keep a salt in, each run would make another version. */
@@ -93,6 +100,7 @@ async function run<T>(
   options: ApplyOptions,
   verb: (...args: Parameters<typeof planObjects>) => Promise<T>,
 ): Promise<T> {
+  checkCall(cluster, options);
   const read = await abortable(options.signal, () => readDocuments(recipe));
   const labelOf = ({ source, number }: FileDocument): string => `${source}, document ${number}`;
   const documents = read.map((document) => ({
@@ -102,7 +110,7 @@ async function run<T>(
   }));
   const objects = read.map(({ object }) => object as KubeObject);
   try {
-    return await verb(cluster, objects, { ...options, namespace: recipe.namespace }, (setting) =>
+    return await verb(cluster, objects, { ...options, namespace: options.namespace || recipe.namespace }, (setting) =>
       intentFor(cluster, documents, recipe.owner, setting),
     );
   } catch (error) {
@@ -112,15 +120,26 @@ async function run<T>(
   }
 }
 
+function checkFunctions(call: string, ...args: readonly unknown[]): void {
+  if (args.some((arg) => typeof arg !== 'function'))
+    throw new DavitError('usage', `each argument of ${call} must be a function`);
+}
+
 function builder(cluster: Cluster, recipe: Recipe): Manifests {
   const changed = (change: Partial<Recipe>): Manifests => builder(cluster, { ...recipe, ...change });
   return {
     withYaml: (name, text) => changed({ sources: [...recipe.sources, { name, text }] }),
-    withTemplate: (name, data = {}, text) => changed({ sources: [...recipe.sources, { name, text, data }] }),
+    withTemplate: (name, data, text) => changed({ sources: [...recipe.sources, { name, text, data: data ?? {} }] }),
     withNamespace: (namespace) => changed({ namespace }),
     withOwner: (owner) => changed({ owner }),
-    withCollector: (matches, collect) => changed({ collectors: [...recipe.collectors, { matches, collect }] }),
-    withFilter: (matches) => changed({ filters: [...recipe.filters, matches] }),
+    withCollector(matches, collect) {
+      checkFunctions('withCollector(matches, collect)', matches, collect);
+      return changed({ collectors: [...recipe.collectors, { matches, collect }] });
+    },
+    withFilter(matches) {
+      checkFunctions('withFilter(matches)', matches);
+      return changed({ filters: [...recipe.filters, matches] });
+    },
     plan: async (options = {}) => (await run(cluster, recipe, options, planObjects)).plan,
     apply: (options = {}) => run(cluster, recipe, options, applyObjects),
   };

@@ -13,6 +13,7 @@ import { makePlan, type Work } from '../../plan/make-plan.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { scopeOf } from '../../plan/scope.ts';
 import type { SourceDocument } from '../../resource/resource.ts';
+import { checkCall } from '../check-call.ts';
 import type { OperationResult } from '../options.ts';
 import type { Placement } from '../release-state.ts';
 import { checkConsent, runOptionsFrom } from '../session.ts';
@@ -29,11 +30,13 @@ export interface Setting {
 type MakeIntent = (setting: Setting) => Intent | Promise<Intent>;
 
 /** Bounds requests by the options' timeout and signal. `doing` completes "timed out after 5m". */
-export function within<T>(
+export async function within<T>(
+  cluster: Cluster,
   options: ObjectOptions,
   doing: string,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
+  checkCall(cluster, options);
   return abortable(options.signal, () => requestWithin(runOptionsFrom(options), doing, work));
 }
 
@@ -75,7 +78,7 @@ export function planObjects(
   makeIntent: MakeIntent,
 ): Promise<{ work: Work; plan: Plan }> {
   const { wait = true, takeOwnership = false, recreateImmutable = false, showSecrets } = options;
-  return within(options, 'planning', async (signal) => {
+  return within(cluster, options, 'planning', async (signal) => {
     const setting = await settingFor(cluster, objects, options, signal);
     const intent = { ...(await makeIntent(setting)), fieldManager: options.fieldManager || DEFAULT_FIELD_MANAGER };
     const settings = { ...DEFAULT_SETTINGS, wait, takeOwnership, recreateImmutable };

@@ -1,4 +1,6 @@
 import { bytesToString } from '../../base/go-string.ts';
+import type { JsonObject } from '../../base/json.ts';
+import { checkOptions } from '../../base/options.ts';
 import { decodeText, readUserFile } from '../../base/text.ts';
 import type { ValueMap } from '../../base/value.ts';
 import { valueFromJson } from '../../base/value-json.ts';
@@ -17,11 +19,16 @@ export interface SuppliedValues {
   secrets: string[];
 }
 
+export function valueSources({ values }: ValuesInput): (string | JsonObject)[] {
+  return ([] as (string | JsonObject)[]).concat(values ?? []);
+}
+
 /** Merges the user's values in Helm's order: files as given, then flags by kind, wherever they stood. */
 export async function readValues(input: ValuesInput): Promise<SuppliedValues> {
+  checkOptions(input, [], ['setJson', 'set', 'setString', 'setFile', 'setLiteral']);
   let values: ValueMap = new Map();
   const secrets: string[] = [];
-  for (const source of input.values ?? []) {
+  for (const source of valueSources(input)) {
     const layer =
       typeof source === 'string'
         ? await readValuesFile(withoutSecretsScheme(source), secrets)

@@ -3,6 +3,7 @@ import { parseDuration } from '../../base/duration.ts';
 import { isDavitError } from '../../base/errors.ts';
 import { isJsonObject, type Json, type JsonObject, type JsonPathSteps } from '../../base/json.ts';
 import { isWebAddress } from '../../chart/download.ts';
+import { valueSources } from '../../chart/values/read.ts';
 import { withoutSecretsScheme } from '../../secrets/scheme.ts';
 import type { StackOverrides } from '../types.ts';
 import type { StackDocument } from './document.ts';
@@ -115,12 +116,13 @@ export class Layers {
       typeof item === 'string' ? this.#beside(withoutSecretsScheme(item)) : item;
     const program = this.get('postRenderer');
     // As in a shell, a bare name is looked for on PATH.
+    const values = this.get('values');
     const command = program?.includes('/') ? resolve(this.#beside(program)) : program;
     return {
       ...this.#pick([...COMMON, ...DEPLOY_ONLY]),
       timeoutMs: this.#timeout(),
       labels: this.get('releaseLabels'),
-      values: this.get('values')?.map(beside),
+      values: values === undefined ? undefined : valueSources({ values }).map(beside),
       patches: this.get('patches')?.map(beside),
       setFile: this.get('setFile')?.map((pair) =>
         pair.replace(/(?<==).*/s, (path) => this.#beside(path).replace(/[\\,]/g, '\\$&')),

@@ -59,11 +59,12 @@ describe.concurrent('the chart wins', () => {
   });
 });
 
-test('a connection that lives long learns of new kinds', async (context) => {
+test.for(['a plan', 'another call'])('a connection that served %s learns of new kinds', async (use, context) => {
   const [app, kind, client] = [await release(context), customKind(), await connect({ kubeconfig })];
   context.onTestFinished(() => client.close());
   const options = { release: 'app', namespace: app.namespace, chart: app.chart([kind.widget('a')]) };
-  await context.expect(plan(client, options)).rejects.toThrow('no kind Widget');
+  if (use === 'a plan') await context.expect(plan(client, options)).rejects.toThrow('no kind Widget');
+  else await client.discovery();
   const crd = await cluster.create(kind.crd());
   context.onTestFinished(() => app.remove(crd));
   await app.place(kind.widget('probe'));
