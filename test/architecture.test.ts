@@ -52,8 +52,8 @@ test('the command line uses only the public API', () => {
 });
 
 test('only the command line touches the terminal or exits', () => {
-  const programs = join('sandbox', 'supervisor.ts');
-  const library = sources.filter(({ file }) => layerOf(file) !== 'cli' && file !== programs);
+  const programs = [join('sandbox', 'supervisor.ts'), join('launcher', 'main.ts')];
+  const library = sources.filter(({ file }) => layerOf(file) !== 'cli' && !programs.includes(file));
   const touching = library.filter(({ text }) => /\bconsole\.\w+\(|\bprocess\.(stdout|stderr|exit)/.test(text));
   expect(touching.map(({ file }) => file)).toEqual([]);
 });

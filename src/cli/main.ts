@@ -36,6 +36,15 @@ process.stderr.on('error', () => {});
 // Unhandled rejections arrive here too.
 process.on('uncaughtException', (error) => void fail(error).then(exitWhenFlushed));
 
+// Node exits when nothing is left to wait for, and a command that never finished must not pass for a success.
+function failUnfinished(): void {
+  process.exitCode ||= 1;
+}
+process.once('exit', failUnfinished);
+
 main(process.argv.slice(2))
   .catch(fail)
-  .then(() => setTimeout(exitWhenFlushed, LINGER_MS).unref());
+  .then(() => {
+    process.off('exit', failUnfinished);
+    setTimeout(exitWhenFlushed, LINGER_MS).unref();
+  });
