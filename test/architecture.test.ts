@@ -20,7 +20,6 @@ const LAYERS = [
   'actions',
   'stack',
   'sandbox',
-  'api',
   'index.ts',
   'cli',
 ];

@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { startSandbox } from '../../src/api/sandbox.ts';
+import { startSandbox } from '../../src/sandbox/api.ts';
 import { scratch } from '../support/files.ts';
 import { run } from '../support/run.ts';
 

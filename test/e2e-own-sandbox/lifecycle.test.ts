@@ -1,9 +1,9 @@
 import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { startSandbox } from '../../src/api/sandbox.ts';
 import { refOf } from '../../src/base/object.ts';
 import { connect } from '../../src/kube/connect.ts';
+import { startSandbox } from '../../src/sandbox/api.ts';
 import { scratch } from '../support/files.ts';
 import { davit, run, startDavit } from '../support/run.ts';
 

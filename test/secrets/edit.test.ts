@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { decryptSecretFile, editSecretFile, encryptSecretFile } from '../../src/api/secrets.ts';
+import { decryptSecretFile, editSecretFile, encryptSecretFile } from '../../src/secrets/api.ts';
 import { scratch } from '../support/files.ts';
 import { useKey } from './keys.ts';
 

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { startSandbox } from '../../src/api/sandbox.ts';
+import { startSandbox } from '../../src/sandbox/api.ts';
 
 /** Gives a project's tests one sandbox, and a cache of their own. */
 export default async function setup(project) {

@@ -13,30 +13,11 @@ import type {
   StackRenderOptions,
   StackResult,
   StackRunOptions,
-} from '../stack/types.ts';
-
-export type {
-  ImportOptions,
-  ImportResult,
-  PlannedRelease,
-  ReleaseOutcome,
-  RenderedRelease,
-  SavedStack,
-  StackAction,
-  StackMember,
-  StackOptions,
-  StackOverrides,
-  StackPlan,
-  StackPlanOptions,
-  StackRenderOptions,
-  StackResult,
-  StackRunOptions,
-  StackSelection,
-} from '../stack/types.ts';
+} from './types.ts';
 
 /** What `deployStack` would do. It writes nothing to a cluster. */
 export async function planStack(options: StackPlanOptions = {}): Promise<StackPlan> {
-  return (await import('../stack/operations.ts')).plan(options, 'deploy');
+  return (await import('./operations.ts')).plan(options, 'deploy');
 }
 
 /**
@@ -44,17 +25,17 @@ export async function planStack(options: StackPlanOptions = {}): Promise<StackPl
  * release ended.
  */
 export async function deployStack(options: StackOptions = {}): Promise<StackResult> {
-  return (await import('../stack/operations.ts')).run(options, 'deploy');
+  return (await import('./operations.ts')).run(options, 'deploy');
 }
 
 /** What `uninstallStack` would do. It writes nothing. */
 export async function planUninstallStack(options: StackOptions & { file: string }): Promise<StackPlan> {
-  return (await import('../stack/operations.ts')).plan(options, 'uninstall');
+  return (await import('./operations.ts')).plan(options, 'uninstall');
 }
 
 /** Uninstalls the releases of a davit.yaml, each before those that it needs. */
 export async function uninstallStack(options: StackOptions & { file: string }): Promise<StackResult> {
-  return (await import('../stack/operations.ts')).run(options, 'uninstall');
+  return (await import('./operations.ts')).run(options, 'uninstall');
 }
 
 /** Reads what `plan` or `planStack` saved. Only the plan of a davit.yaml has `releases`. */
@@ -64,12 +45,12 @@ export function readAnySavedPlan(file: string): SavedRelease | SavedStack {
 
 /** Runs what a saved plan showed, generated values included. If any part no longer holds, nothing is changed. */
 export async function deploySavedStack(saved: SavedStack, options: StackRunOptions = {}): Promise<StackResult> {
-  return (await import('../stack/operations.ts')).runSaved(saved, options);
+  return (await import('./operations.ts')).runSaved(saved, options);
 }
 
 /** Renders the releases of a davit.yaml without a cluster, each after those that it needs. */
 export async function renderStack(options: StackRenderOptions = {}): Promise<RenderedRelease[]> {
-  return (await import('../stack/render.ts')).renderReleases(options);
+  return (await import('./render.ts')).renderReleases(options);
 }
 
 /** Writes a davit.yaml, values files and charts from the releases of a namespace. It overwrites nothing. */
@@ -77,11 +58,11 @@ export async function importReleases(
   cluster: Cluster,
   options: ImportOptions & Omit<ReleaseOptions, 'release'> = {},
 ): Promise<ImportResult> {
-  const { importFromCluster } = await import('../stack/import/from-cluster.ts');
+  const { importFromCluster } = await import('./import/from-cluster.ts');
   return abortable(options.signal, () => importFromCluster(cluster, options));
 }
 
 /** Writes a davit.yaml from a helmfile.yaml that is plain YAML. It overwrites nothing. */
 export async function importHelmfile(helmfile: string, options: ImportOptions = {}): Promise<ImportResult> {
-  return (await import('../stack/import/from-helmfile.ts')).importFromHelmfile(helmfile, options);
+  return (await import('./import/from-helmfile.ts')).importFromHelmfile(helmfile, options);
 }

@@ -1,10 +1,6 @@
 import { DavitError } from '../base/errors.ts';
 import { readUserText } from '../base/text.ts';
-import type { EditOptions, EncryptOptions } from '../secrets/options.ts';
-
-export type { SecretKey } from '../secrets/identities.ts';
-export { generateSecretKey, saveSecretKey } from '../secrets/identities.ts';
-export type { EditOptions as EditSecretOptions, EncryptOptions as EncryptSecretOptions };
+import type { EditOptions, EncryptOptions } from './options.ts';
 
 export interface InPlaceOption {
   /** Also replace the file with the result. */
@@ -13,19 +9,17 @@ export interface InPlaceOption {
 
 /** A YAML or JSON file's text, encrypted as SOPS does it. `-` is standard input. */
 export function encryptSecretFile(file: string, options: EncryptOptions & InPlaceOption = {}): Promise<string> {
-  return convert(file, options, async (text) =>
-    (await import('../secrets/encrypt.ts')).encryptText(text, file, options),
-  );
+  return convert(file, options, async (text) => (await import('./encrypt.ts')).encryptText(text, file, options));
 }
 
 /** A SOPS file's plain text. `-` is standard input. */
 export function decryptSecretFile(file: string, options: InPlaceOption = {}): Promise<string> {
-  return convert(file, options, async (text) => (await import('../secrets/decrypt.ts')).decryptText(text, file));
+  return convert(file, options, async (text) => (await import('./decrypt.ts')).decryptText(text, file));
 }
 
 /** Edits a SOPS file, or starts one, and says whether it changed. Edits that cannot be saved go to `FILE.draft`. */
 export async function editSecretFile(file: string, options: EditOptions): Promise<boolean> {
-  return (await import('../secrets/edit.ts')).editFile(file, options);
+  return (await import('./edit.ts')).editFile(file, options);
 }
 
 async function convert(
