@@ -24,7 +24,7 @@ export { createOrUpdate, ObjectError } from './actions/objects/create-or-update.
 export { type EnsureResult, ensureByHash } from './actions/objects/ensure-by-hash.ts';
 export { type InjectOptions, inject, injected, removeInjection } from './actions/objects/inject.ts';
 export { type Manifests, manifests, type ObjectTest } from './actions/objects/manifests.ts';
-export type { ApplyOptions, ObjectOptions } from './actions/objects/options.ts';
+export type { ApplyOptions, ObjectLike, ObjectOptions } from './actions/objects/options.ts';
 export type {
   OperationOptions,
   OperationResult,

@@ -62,7 +62,7 @@ export interface Chart {
 /** The values that a user gives, in rising priority. */
 export interface ValuesInput {
   /** Files (`-` for standard input) and inline values, in order. */
-  values?: string | JsonObject | readonly (string | JsonObject)[];
+  values?: string | object | readonly (string | object)[];
   setJson?: readonly string[];
   set?: readonly string[];
   setString?: readonly string[];

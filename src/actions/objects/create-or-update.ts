@@ -9,17 +9,17 @@ import { normalize } from '../../resource/normalize.ts';
 import { readPolicy } from '../../resource/policy.ts';
 import { createRedactor, secretValuesOf } from '../../resource/redact.ts';
 import { settingFor, within, withoutUndefined } from './operate.ts';
-import { DEFAULT_FIELD_MANAGER, type ObjectOptions, type WriterOptions } from './options.ts';
+import { DEFAULT_FIELD_MANAGER, type ObjectLike, type ObjectOptions, type WriterOptions } from './options.ts';
 
 /** Changes the object in place, or returns a changed one. It is called again after each conflict. */
-export type Mutate = (object: KubeObject) => unknown;
+export type Mutate<T = KubeObject> = (object: T & KubeObject) => unknown;
 
 export interface CreateOrUpdateOptions extends ObjectOptions, WriterOptions {}
 
-export interface CreateOrUpdateResult {
+export interface CreateOrUpdateResult<T = KubeObject> {
   outcome: 'created' | 'updated' | 'unchanged';
   /** As the server now has it. */
-  object: KubeObject;
+  object: T & KubeObject;
 }
 
 export type ObjectOperation = 'get' | 'mutate' | 'create' | 'update';
@@ -90,6 +90,12 @@ function withoutSecrets(error: unknown, object: KubeObject): unknown {
  * Reads the object, or starts from the given one if there is none, has `mutate` change it, and writes it if that
  * changed anything. A conflict with another writer starts it over.
  */
+export async function createOrUpdate<T extends ObjectLike>(
+  cluster: Cluster,
+  object: T,
+  mutate: Mutate<T>,
+  options?: CreateOrUpdateOptions,
+): Promise<CreateOrUpdateResult<T>>;
 export async function createOrUpdate(
   cluster: Cluster,
   object: KubeObject,

@@ -11,7 +11,7 @@ import { parseLabelSelector } from '../../resource/label-selector.ts';
 import { ownerOf } from '../../resource/ownership.ts';
 import type { OperationResult } from '../options.ts';
 import { applyObjects, givenDocument, withoutUndefined } from './operate.ts';
-import type { ApplyOptions } from './options.ts';
+import type { ApplyOptions, ObjectLike } from './options.ts';
 
 export interface EnsureResult extends OperationResult {
   /** The object that carries the hash. */
@@ -55,10 +55,10 @@ function checkSelects(labelSelector: string, object: KubeObject): void {
 export async function ensureByHash(
   cluster: Cluster,
   selector: string | Readonly<Record<string, string>>,
-  object: KubeObject,
+  object: KubeObject | ObjectLike,
   options: ApplyOptions = {},
 ): Promise<EnsureResult> {
-  const given = withoutUndefined(object);
+  const given = withoutUndefined(object as KubeObject);
   const labelSelector =
     typeof selector === 'string'
       ? selector

@@ -10,14 +10,16 @@ import { resourcesFrom } from '../../resource/from-documents.ts';
 import { checkCall } from '../check-call.ts';
 import type { OperationResult } from '../options.ts';
 import { applyObjects, givenDocument, within } from './operate.ts';
-import type { ObjectOptions, RunPlanOptions } from './options.ts';
+import type { ObjectLike, ObjectOptions, RunPlanOptions } from './options.ts';
 
 export interface InjectOptions extends RunPlanOptions {
   /** Who injects, together with `namespace`. It has the form of a release's name, but needs no record. */
   release: string;
 }
 
-function refTo(target: ObjectRef | KubeObject): ObjectRef {
+type Target = ObjectRef | KubeObject | ObjectLike;
+
+function refTo(target: Target): ObjectRef {
   const ref = digString(target, 'metadata', 'name') ? refOf(target as KubeObject) : (target as ObjectRef);
   if (['apiVersion', 'kind', 'name'].every((field) => digString(ref, field))) return ref;
   throw new DavitError('usage', 'the target needs an apiVersion, a kind and a name');
@@ -45,14 +47,18 @@ async function change(
  * Adds the fields of a partial object to the live object of that name, and takes back those of an earlier call that
  * it no longer has. A field that is set to something else is a `conflict`.
  */
-export function inject(cluster: Cluster, partial: KubeObject, options: InjectOptions): Promise<OperationResult> {
-  return change(cluster, partial, options, true);
+export function inject(
+  cluster: Cluster,
+  partial: KubeObject | ObjectLike,
+  options: InjectOptions,
+): Promise<OperationResult> {
+  return change(cluster, partial as KubeObject, options, true);
 }
 
 /** Takes back all that `options.release` has put into the target. A missing target is nothing to do. */
 export async function removeInjection(
   cluster: Cluster,
-  target: ObjectRef | KubeObject,
+  target: Target,
   options: InjectOptions,
 ): Promise<OperationResult> {
   const { apiVersion, kind, namespace, name } = refTo(target);
@@ -60,11 +66,7 @@ export async function removeInjection(
 }
 
 /** Who has put what into the target. Empty if the target is missing. */
-export function injected(
-  cluster: Cluster,
-  target: ObjectRef | KubeObject,
-  options: ObjectOptions = {},
-): Promise<InjectionTrace[]> {
+export function injected(cluster: Cluster, target: Target, options: ObjectOptions = {}): Promise<InjectionTrace[]> {
   return within(cluster, options, 'reading the target', async (signal) => {
     const given = refTo(target);
     const ref = { ...given, namespace: given.namespace || options.namespace };

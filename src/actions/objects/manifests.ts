@@ -18,7 +18,7 @@ import type { SourceDocument } from '../../resource/resource.ts';
 import { checkCall } from '../check-call.ts';
 import type { OperationResult } from '../options.ts';
 import { applyObjects, planObjects, type Setting, withoutUndefined } from './operate.ts';
-import type { ApplyOptions } from './options.ts';
+import type { ApplyOptions, ObjectLike } from './options.ts';
 import { readSource, type Source } from './sources.ts';
 
 export type ObjectTest = (object: KubeObject) => boolean | Promise<boolean>;
@@ -28,11 +28,11 @@ export interface Manifests {
   /** Adds YAML or JSON. `name` stands for it in errors; without `text`, it is the file to read. */
   withYaml(name: string, text?: string): Manifests;
   /** Adds a Go template with `data` as its dot or, if `name` ends in `.eta`, an Eta template with `data` as `it`. */
-  withTemplate(name: string, data: JsonObject, text?: string): Manifests;
+  withTemplate(name: string, data: object, text?: string): Manifests;
   /** For the namespaced objects that name none. Default: the connection's. */
   withNamespace(namespace: string): Manifests;
   /** Sets an owner reference wherever that is safe: to `KIND/NAME`, or to an object that was read from the cluster. */
-  withOwner(owner: string | KubeObject): Manifests;
+  withOwner(owner: string | KubeObject | ObjectLike): Manifests;
   /** Hands `collect` copies of the matching objects as they are written, before any filter, once in each run. */
   withCollector(matches: ObjectTest, collect: (objects: KubeObject[]) => unknown): Manifests;
   /** Leaves out the objects that do not match. */
@@ -129,9 +129,10 @@ function builder(cluster: Cluster, recipe: Recipe): Manifests {
   const changed = (change: Partial<Recipe>): Manifests => builder(cluster, { ...recipe, ...change });
   return {
     withYaml: (name, text) => changed({ sources: [...recipe.sources, { name, text }] }),
-    withTemplate: (name, data, text) => changed({ sources: [...recipe.sources, { name, text, data: data ?? {} }] }),
+    withTemplate: (name, data, text) =>
+      changed({ sources: [...recipe.sources, { name, text, data: (data ?? {}) as JsonObject }] }),
     withNamespace: (namespace) => changed({ namespace }),
-    withOwner: (owner) => changed({ owner }),
+    withOwner: (owner) => changed({ owner: owner as Recipe['owner'] }),
     withCollector(matches, collect) {
       checkFunctions('withCollector(matches, collect)', matches, collect);
       return changed({ collectors: [...recipe.collectors, { matches, collect }] });

@@ -1,5 +1,12 @@
 import type { OperationOptions, RevisionOptions } from '../options.ts';
 
+/** An object of the caller's own type, such as an interface or a client library's model. Its form is checked on use. */
+export interface ObjectLike {
+  apiVersion?: string;
+  kind?: string;
+  metadata?: object;
+}
+
 /** What every verb for objects takes. */
 export interface ObjectOptions extends Pick<OperationOptions, 'signal' | 'timeoutMs'> {
   /** For a namespaced object that names none. Default: the connection's. */

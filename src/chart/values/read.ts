@@ -20,7 +20,7 @@ export interface SuppliedValues {
 }
 
 export function valueSources({ values }: ValuesInput): (string | JsonObject)[] {
-  return ([] as (string | JsonObject)[]).concat(values ?? []);
+  return [values ?? []].flat() as (string | JsonObject)[];
 }
 
 /** Merges the user's values in Helm's order: files as given, then flags by kind, wherever they stood. */
