@@ -1,4 +1,5 @@
 import { abortable } from '../base/abort.ts';
+import { checkOptions, type Misnomers } from '../base/options.ts';
 import { readAgenda } from './agenda.ts';
 import { type Connect, withConnections } from './connections.ts';
 import type { Agenda } from './job.ts';
@@ -9,7 +10,15 @@ import type { SavedStack, StackOptions, StackPlan, StackPlanOptions, StackResult
 
 type Goal = Parameters<typeof readAgenda>[2];
 
+const MISNOMERS: Misnomers = [
+  [['dryRun'], 'call planStack or planUninstallStack, which write nothing'],
+  [['selector'], 'use selectors'],
+  [['env'], 'use environment'],
+  [['context', 'kubeContext', 'kubeconfig', 'namespace'], 'put the context, kubeconfig or namespace in connection'],
+];
+
 function withClusters<T>(options: StackRunOptions, work: (connectTo: Connect) => Promise<T>): Promise<T> {
+  checkOptions(options, MISNOMERS, ['selectors']);
   return abortable(options.signal, () => withConnections(options.connection, work));
 }
 

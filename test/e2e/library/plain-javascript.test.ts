@@ -15,6 +15,7 @@ describe.concurrent('a call that no compiler has checked', () => {
     ['no option dryRun', () => uninstall(cluster, { release: 'web', dryRun: true })],
     ['no option dryRun', () => manifests(cluster).apply({ dryRun: true })],
     ['no option dryRun', () => createOrUpdate(cluster, settings({}), () => {}, { dryRun: true })],
+    ['no option dryRun', () => davit.uninstallStack({ file: 'davit.yaml', dryRun: true })],
     ['no option context', () => deploy(cluster, { ...web, context: 'staging' })],
     ['no option version', () => render({ chart, version: '1.0.0' })],
     ['no option kubeContext', () => connect({ kubeContext: 'staging' })],
