@@ -4,6 +4,7 @@ import type { ValuesInput } from '../chart/types.ts';
 import { readValues } from '../chart/values/read.ts';
 import type { Cluster } from '../kube/types.ts';
 import type { Plan } from '../plan/plan.ts';
+import { readAhead } from '../plan/read-ahead.ts';
 import { resolveChart } from '../registry/resolve.ts';
 import type { ChartSourceOptions } from '../registry/types.ts';
 import { makeRevision } from './make-revision.ts';
@@ -39,12 +40,22 @@ export async function readInputs(
   return { chart, supplied, patches: loadPatches(options.patches) };
 }
 
+async function withReadAhead({ cluster }: Session, ground: Ground): Promise<Ground> {
+  const [latest] = ground.history;
+  if (latest?.status !== 'deployed') return ground;
+  const ahead = readAhead(cluster, ground.discovery, await latest.record(), ground.signal);
+  // The requests leave only when the event loop turns, and rendering holds that up.
+  await new Promise(setImmediate);
+  return { ...ground, ahead };
+}
+
 export async function prepareDeploy(
   session: Session,
-  ground: Ground,
+  given: Ground,
   inputs: Inputs,
   options: RenderDraftOptions,
 ): Promise<PreparedDraft> {
+  const ground = await withReadAhead(session, given);
   return planDraft(session, ground, await renderDraft(session, ground, inputs, options), options);
 }
 

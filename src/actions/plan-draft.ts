@@ -1,6 +1,5 @@
 import { DavitError } from '../base/errors.ts';
 import { type KubeObject, keyOf } from '../base/object.ts';
-import { isKubeError } from '../kube/types.ts';
 import { describePlan } from '../plan/describe.ts';
 import { checkInjections } from '../plan/injection.ts';
 import type { Intent, PlanSettings } from '../plan/intent.ts';
@@ -73,21 +72,6 @@ function readWanted(draft: Draft, placement: Placement, warnings: string[]): Res
   return [...crds, ...objects, ...hooks];
 }
 
-/** Whether the release's namespace is yet to be made. */
-async function lacksNamespace({ cluster, release }: Session, { history, signal }: Ground): Promise<boolean> {
-  if (history.length > 0) return false;
-  try {
-    return !(await cluster.get(
-      { apiVersion: 'v1', kind: 'Namespace', name: release.namespace },
-      { metadataOnly: true, signal },
-    ));
-  } catch (error) {
-    // Whoever may not read namespaces may hardly create them, and a dry run tells if it is missing.
-    if (isKubeError(error, 403)) return false;
-    throw error;
-  }
-}
-
 function checkNamespace(
   { release }: Session,
   wanted: readonly Resource[],
@@ -128,7 +112,7 @@ export async function planDraft(
   adjustments: Adjustments = {},
 ): Promise<PreparedDraft> {
   const { cluster, release, store } = session;
-  const { history, discovery, signal, warnings } = ground;
+  const { history, discovery, signal, warnings, lacksNamespace: createsNamespace } = ground;
   const placement = placementOf(session, ground, [...given.crds, ...given.manifests, ...given.hooks], options.upcoming);
   const draft = await withLivingOwners(session, ground, given, placement);
   const read = readWanted(draft, placement, warnings);
@@ -136,10 +120,7 @@ export async function planDraft(
   const unfinished = base?.davit?.unfinished;
   const due = withVersionsBeforeHooks(unfinished ? withOwedStages(read, unfinished) : read, draft.operation);
   const wanted = adjustments.adjust ? due.map(adjustments.adjust) : due;
-  const [state, createsNamespace] = await Promise.all([
-    readReleaseState(history, new StoredReader(placement, read)),
-    lacksNamespace(session, ground),
-  ]);
+  const state = await readReleaseState(history, new StoredReader(placement, read));
   if (createsNamespace) checkNamespace(session, wanted, options);
 
   const isSelected = selectionOf(options, discovery, { wanted, held: state.held }, (message) => warnings.push(message));
@@ -167,6 +148,7 @@ export async function planDraft(
     spared: new Set([...(adjustments.spared ?? []), ...crdKeys]),
     secrets: [...(draft.extras.secrets ?? []), ...state.secrets],
     createsNamespace,
+    ahead: ground.ahead,
     recordAccess: store.accessFor('create', 'update'),
   };
 

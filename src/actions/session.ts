@@ -4,10 +4,11 @@ import { DavitError, isDavitError } from '../base/errors.ts';
 import { describeRef } from '../base/object.ts';
 import type { RunOptions } from '../execute/run.ts';
 import { requestWithin } from '../execute/within-time.ts';
-import type { Cluster, Discovery } from '../kube/types.ts';
+import { type Cluster, type Discovery, isKubeError } from '../kube/types.ts';
 import { errorFor } from '../plan/faults.ts';
 import type { Work } from '../plan/make-plan.ts';
 import type { Plan } from '../plan/plan.ts';
+import type { ReadAhead } from '../plan/read-live.ts';
 import type { History } from '../release/history.ts';
 import { DEAD_AFTER_MS } from '../release/limits.ts';
 import { awaitTurn, unfinishedRevision } from '../release/queue.ts';
@@ -38,6 +39,9 @@ export interface Ground {
   /** Ends at the timeout. */
   signal: AbortSignal;
   warnings: string[];
+  /** The release's namespace is yet to be made. */
+  lacksNamespace: boolean;
+  ahead?: ReadAhead;
 }
 
 export interface Prepared {
@@ -77,13 +81,24 @@ export function releaseNotFound({ name, namespace }: ReleaseId): DavitError {
   });
 }
 
+async function isMissing(cluster: Cluster, name: string, signal: AbortSignal): Promise<boolean> {
+  try {
+    return !(await cluster.get({ apiVersion: 'v1', kind: 'Namespace', name }, { metadataOnly: true, signal }));
+  } catch (error) {
+    // Whoever may not read namespaces may hardly create them, and a dry run tells if it is missing.
+    if (isKubeError(error, 403)) return false;
+    throw error;
+  }
+}
+
 async function readGround({ cluster, store, release }: Session, signal: AbortSignal): Promise<Ground> {
-  const [history, discovery] = await Promise.all([
+  const [history, discovery, lacksNamespace] = await Promise.all([
     store.history(release.name, signal),
     cluster.discovery({ signal, refresh: usedClusters.has(cluster) }),
+    isMissing(cluster, release.namespace, signal),
   ]);
   usedClusters.add(cluster);
-  return { history, discovery, signal, warnings: [] };
+  return { history, discovery, signal, warnings: [], lacksNamespace: lacksNamespace && history.length === 0 };
 }
 
 /** Plans without waiting for other runs, and writes nothing. */

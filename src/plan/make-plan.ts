@@ -1,6 +1,7 @@
 import { once } from '../base/collections.ts';
 import type { KubeObject } from '../base/object.ts';
 import type { Cluster, Discovery } from '../kube/types.ts';
+import { belongsToRelease } from '../resource/ownership.ts';
 import { type Redact, redactError } from '../resource/redact.ts';
 import { releaseRedactor } from '../resource/redactors.ts';
 import type { Resource } from '../resource/resource.ts';
@@ -13,7 +14,7 @@ import { judge } from './judge.ts';
 import { type Observed, Observer } from './observe.ts';
 import { orderSteps } from './order.ts';
 import { droppedResources, type Leftover, observeRemovals, type Removal } from './removals.ts';
-import { checkDeletions, checkRecordRights, checkRights } from './rights.ts';
+import { checkDeletions, RightsChecker } from './rights.ts';
 import { stagesOf } from './stages.ts';
 import type { Step } from './step-graph.ts';
 import { isWritten, type Task } from './task.ts';
@@ -80,7 +81,8 @@ export async function makePlan(
   const due = intent.wanted.filter(
     (resource) => stagesOf(resource, intent.operation).length > 0 && settings.selects(resource),
   );
-  const formerInjections = droppedResources(intent).filter(({ role }) => role === 'injection');
+  const former = droppedResources(intent);
+  const formerInjections = former.filter(({ role }) => role === 'injection');
   const objects = [
     ...due.filter(({ role }) => role !== 'hook'),
     ...formerInjections.filter(settings.selects).map(withdrawalOf),
@@ -91,11 +93,14 @@ export async function makePlan(
 
   // Hooks and rights matter only if something changes. Where that is known already, they cost no further round trip.
   const mustRun = intent.reasons.length > 0;
-  const recordRights = once(() => checkRecordRights(cluster, intent, signal));
+  const rights = new RightsChecker(cluster, intent, signal);
+  const isServed = ({ ref }: Resource): boolean => discovery.find(ref.apiVersion, ref.kind) !== undefined;
+  const askRights = (): void =>
+    rights.askAhead([...objects, ...hooks].filter(isServed), former.filter(belongsToRelease).filter(isServed));
+  if (mustRun) askRights();
   const [observations, dropped] = await Promise.all([
     observer.observe(mustRun ? [...objects, ...hooks] : objects),
     observeRemovals(cluster, discovery, intent, settings, signal),
-    mustRun && recordRights(),
   ]);
   const redact = redactorFor(intent, observations);
   const decideAll = (): ReturnType<typeof judge> => {
@@ -107,8 +112,8 @@ export async function makePlan(
   const hasChanges =
     mustRun || dropped.removals.length + judgement.faults.length > 0 || judgement.tasks.some(isWritten);
   if (hasChanges && !mustRun) {
-    const [observedHooks] = await Promise.all([observer.observe(hooks), recordRights()]);
-    observations.push(...observedHooks);
+    askRights();
+    observations.push(...(await observer.observe(hooks)));
     judgement = decideAll();
   }
   const { tasks, obstacles } = judgement;
@@ -116,8 +121,7 @@ export async function makePlan(
   const [assessed, ...faultLists] = await Promise.all([
     findDataLoss(new LossFinder(cluster, discovery, intent, dropped.removals, signal), intent, tasks, dropped.removals),
     judgement.faults,
-    hasChanges ? recordRights() : [],
-    checkRights(cluster, intent, tasks, dropped.removals, signal),
+    hasChanges ? rights.check(tasks, dropped.removals) : [],
     intent.operation === 'uninstall' ? [] : checkDeletions(cluster, dropped.removals, signal),
   ]);
   const [fault, ...moreFaults] = faultLists.flat();

@@ -69,7 +69,7 @@ export class Observer {
     const queries = entries
       .filter(({ resource }) => resource.object.metadata.name && !this.#isInAbsentNamespace(resource))
       .map(({ resource, receipt }) => ({ ref: resource.ref, whole: !receipt }));
-    const found = await readLive(this.#cluster, this.#discovery, queries, this.#signal);
+    const found = await readLive(this.#cluster, this.#discovery, queries, this.#signal, this.#intent.ahead);
     for (const { key, ref } of resources.filter(({ ref }) => isKind(ref, 'Namespace'))) {
       if (!found.has(key) || found.get(key)?.metadata.deletionTimestamp) this.#absentNamespaces.add(ref.name);
     }

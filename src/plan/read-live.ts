@@ -12,15 +12,13 @@ export interface LiveQuery {
 /** Up to this many objects of a kind are read one by one: a list would mostly bring other people's. */
 const MOST_GETS = 8;
 
-async function readGroup(
-  cluster: Cluster,
-  queries: readonly LiveQuery[],
-  signal: AbortSignal,
-): Promise<(KubeObject | undefined)[]> {
-  const get = ({ ref, whole }: LiveQuery): Promise<KubeObject | undefined> =>
-    cluster.get(ref, { metadataOnly: !whole, signal });
+type Reader = (query: LiveQuery) => Promise<KubeObject | undefined>;
+
+/** For objects of one kind and namespace. */
+function readerFor(cluster: Cluster, queries: readonly LiveQuery[], signal: AbortSignal): Reader {
+  const get: Reader = ({ ref, whole }) => cluster.get(ref, { metadataOnly: !whole, signal });
   const [first] = queries;
-  if (!first || queries.length <= MOST_GETS) return Promise.all(queries.map(get));
+  if (!first || queries.length <= MOST_GETS) return get;
 
   const { apiVersion, kind, namespace } = first.ref;
   const limit = 200 + queries.length * 4;
@@ -28,45 +26,80 @@ async function readGroup(
   const isBulky = kind === 'Secret' || kind === 'CustomResourceDefinition';
   const metadataOnly =
     isBulky || queries.filter(({ whole }) => whole).length <= Math.max(MOST_GETS, queries.length / 2);
-  let listed: KubeObject[];
-  try {
-    listed = await cluster.list({ apiVersion, kind, namespace }, { metadataOnly, limit, signal });
-  } catch (error) {
-    if (!isKubeError(error, 403, 405)) throw error;
-    return Promise.all(queries.map(get));
-  }
-  const byName = new Map(listed.map((object) => [object.metadata.name, object]));
-  return Promise.all(
-    queries.map((query) => {
-      const found = byName.get(query.ref.name);
-      const isSettled = found ? !(query.whole && metadataOnly) : listed.length < limit;
-      return isSettled ? found : get(query);
-    }),
+  const listing = cluster.list({ apiVersion, kind, namespace }, { metadataOnly, limit, signal }).then(
+    (listed) => new Map(listed.map((object) => [object.metadata.name, object])),
+    (error: unknown) => {
+      if (!isKubeError(error, 403, 405)) throw error;
+    },
   );
+  return async (query) => {
+    const byName = await listing;
+    const found = byName?.get(query.ref.name);
+    const isSettled = found ? !(query.whole && metadataOnly) : byName && byName.size < limit;
+    return isSettled ? found : get(query);
+  };
 }
 
-/** The live objects by key, in few requests. A kind that is not served has no objects. */
+/** A read that is under way. */
+interface Reading extends LiveQuery {
+  object: Promise<KubeObject | undefined>;
+}
+
+/** By key, reads that were begun before it was known that they would be needed. */
+export type ReadAhead = ReadonlyMap<string, Reading>;
+
+/** One query for each object, at a version that is served. A kind that is not served has no objects. */
+function servedQueries(discovery: Discovery, queries: readonly LiveQuery[]): LiveQuery[] {
+  return [...groupBy(queries, ({ ref }) => keyOf(ref)).values()].flatMap((group) => {
+    const { ref } = group[0] as LiveQuery;
+    const apiVersion = servedVersion(discovery, ref);
+    return apiVersion ? [{ ref: { ...ref, apiVersion }, whole: group.some(({ whole }) => whole) }] : [];
+  });
+}
+
+/** A failure is reported only to whoever awaits the object. */
+export function startReading(
+  cluster: Cluster,
+  discovery: Discovery,
+  queries: readonly LiveQuery[],
+  signal: AbortSignal,
+): ReadAhead {
+  const groups = groupBy(
+    servedQueries(discovery, queries),
+    ({ ref }) => `${ref.apiVersion} ${ref.kind} ${ref.namespace}`,
+  );
+  const readings = new Map<string, Reading>();
+  for (const group of groups.values()) {
+    const read = readerFor(cluster, group, signal);
+    for (const query of group) {
+      const object = read(query);
+      object.catch(() => {});
+      readings.set(keyOf(query.ref), { ...query, object });
+    }
+  }
+  return readings;
+}
+
+/** The live objects by key, in few requests. */
 export async function readLive(
   cluster: Cluster,
   discovery: Discovery,
   queries: readonly LiveQuery[],
   signal: AbortSignal,
+  ahead?: ReadAhead,
 ): Promise<Map<string, KubeObject>> {
-  const served = [...groupBy(queries, ({ ref }) => keyOf(ref))].flatMap(([key, group]) => {
-    const { ref } = group[0] as LiveQuery;
-    const apiVersion = servedVersion(discovery, ref);
-    return apiVersion ? [{ key, ref: { ...ref, apiVersion }, whole: group.some(({ whole }) => whole) }] : [];
-  });
+  const readings = new Map<string, Reading>();
+  const unread: LiveQuery[] = [];
+  for (const query of servedQueries(discovery, queries)) {
+    const key = keyOf(query.ref);
+    const begun = ahead?.get(key);
+    if (begun?.ref.apiVersion === query.ref.apiVersion && (begun.whole || !query.whole)) readings.set(key, begun);
+    else unread.push(query);
+  }
   const live = new Map<string, KubeObject>();
-  const groups = groupBy(served, ({ ref }) => `${ref.apiVersion} ${ref.kind} ${ref.namespace}`);
-  await Promise.all(
-    [...groups.values()].map(async (group) => {
-      const objects = await readGroup(cluster, group, signal);
-      group.forEach(({ key }, index) => {
-        const object = objects[index];
-        if (object) live.set(key, object);
-      });
-    }),
-  );
+  for (const [key, reading] of [...readings, ...startReading(cluster, discovery, unread, signal)]) {
+    const object = await reading.object;
+    if (object) live.set(key, object);
+  }
   return live;
 }

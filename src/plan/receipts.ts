@@ -2,9 +2,12 @@ import { sha256 } from '../base/hash.ts';
 import { canonicalJson, stringifyJson } from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
 import type { Receipt } from '../release/record.ts';
-import type { Resource } from '../resource/resource.ts';
+import { isCrd, type Resource } from '../resource/resource.ts';
 
 const DIGEST_LENGTH = 24;
+
+/** The first is added just after each write. The second is in a whole DaemonSet, but not in its bare metadata. */
+const COUNTERS = ['deployment.kubernetes.io/revision', 'deprecated.daemonset.template.generation'];
 
 function digest(text: string): string {
   return sha256(text).slice(0, DIGEST_LENGTH);
@@ -20,13 +23,16 @@ export function stateOf({ object }: Resource, { metadata }: KubeObject): string 
     ['apiVersion', 'kind', 'metadata', 'spec', 'status'].includes(field),
   );
   if (!generation || !hasOnlySpec) return resourceVersion;
-  // The Deployment controller adds this just after each write.
-  const { 'deployment.kubernetes.io/revision': _, ...ownAnnotations } = annotations ?? {};
+  const ownAnnotations = Object.fromEntries(
+    Object.entries(annotations ?? {}).filter(([name]) => !COUNTERS.includes(name)),
+  );
   return digest(canonicalJson([generation, labels ?? {}, ownAnnotations, ownerReferences ?? [], finalizers ?? []]));
 }
 
-export function sentHash({ object }: Resource): string {
-  return digest(stringifyJson(object));
+export function sentHash({ object, written, document }: Resource): string {
+  // A CRD's text stands for its schemas, which are then parsed only if it has changed.
+  const isByText = isCrd(object) && document.object === written;
+  return digest(isByText ? document.text : stringifyJson(object));
 }
 
 export function receiptFor(resource: Resource, sent: string, live: KubeObject): Receipt {

@@ -96,6 +96,7 @@ export async function observeRemovals(
     discovery,
     due.map(({ ref }) => ({ ref, whole: isKind(ref, 'StatefulSet') })),
     signal,
+    intent.ahead,
   );
   const result: Removals = { removals: [], leftovers: [], carried: dropped.filter(mustWait) };
   for (const resource of due) {
