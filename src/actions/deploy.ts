@@ -40,12 +40,18 @@ export async function readInputs(
   return { chart, supplied, patches: loadPatches(options.patches) };
 }
 
+/** What is sent leaves only when the event loop turns, and reading or rendering a chart holds that up. */
+async function letRequestsLeave(): Promise<void> {
+  // The first turn may be the one that is under way.
+  await new Promise(setImmediate);
+  await new Promise(setImmediate);
+}
+
 async function withReadAhead({ cluster }: Session, ground: Ground): Promise<Ground> {
   const [latest] = ground.history;
   if (latest?.status !== 'deployed') return ground;
   const ahead = readAhead(cluster, ground.discovery, await latest.record(), ground.signal);
-  // The requests leave only when the event loop turns, and rendering holds that up.
-  await new Promise(setImmediate);
+  await letRequestsLeave();
   return { ...ground, ahead };
 }
 
@@ -62,6 +68,7 @@ export async function prepareDeploy(
 async function preparer(session: Session, options: DeployOptions): Promise<(ground: Ground) => Promise<PreparedDraft>> {
   // Asked for now, so that the answer comes while the chart is read. Whoever needs it will see its failure.
   session.cluster.discovery({ signal: options.signal }).catch(() => {});
+  await letRequestsLeave();
   const inputs = await abortable(options.signal, () => readInputs(options));
   return (ground) => prepareDeploy(session, ground, inputs, options);
 }

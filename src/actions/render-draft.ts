@@ -115,6 +115,8 @@ export async function renderDraft(
         kubeVersion: discovery.serverVersion,
         apiVersions: discovery.apiVersions,
         extraApiVersions,
+        // The dry run of a CRD that has changed reads them.
+        lazySchemas: true,
         lookup: (query) => lookUp(session.cluster, discovery, query, { upcoming, signal }),
         ...{ skipSchemaValidation, subchartNotes, postRenderer, signal },
       });

@@ -46,16 +46,19 @@ async function open(url: URL, { proxy, tls }: Route, sockets: Socket[]): Promise
     sockets.push(socket);
     return new Promise((resolve, reject) => socket.on('error', reject).once(event, () => resolve(socket)));
   };
-  const socket = proxy
-    ? await tunnel(await open(proxy, { tls: proxyTls(proxy, tls) }, sockets), proxy, url)
-    : await ready(net.connect({ host, port: portOf(url), noDelay: true, keepAlive: true }), 'connect');
-  if (url.protocol !== 'https:') return socket;
+  const connecting = proxy
+    ? open(proxy, { tls: proxyTls(proxy, tls) }, sockets).then((socket) => tunnel(socket, proxy, url))
+    : ready(net.connect({ host, port: portOf(url), noDelay: true, keepAlive: true }), 'connect');
+  if (url.protocol !== 'https:') return connecting;
 
-  const { connect, checkServerIdentity } = require('node:tls') as typeof import('node:tls');
+  const { connect, checkServerIdentity, createSecureContext } = require('node:tls') as typeof import('node:tls');
+  // The first context takes as long as a round trip, so it is made while the socket connects.
+  const [socket, secureContext] = await Promise.all([connecting, Promise.resolve(tls).then(createSecureContext)]);
   const name = tls?.servername ?? host;
   const secure = connect({
     ...tls,
     socket,
+    secureContext,
     servername: net.isIP(name) ? undefined : name,
     checkServerIdentity: (_, certificate) => checkServerIdentity(name, certificate),
   });

@@ -1,3 +1,4 @@
+import { Budget } from '../base/budget.ts';
 import { once } from '../base/collections.ts';
 import { isDavitError } from '../base/errors.ts';
 import { dig, digObjects, type Json, type JsonObject, sameJson } from '../base/json.ts';
@@ -42,7 +43,7 @@ export function withLazySchemas(text: string, parseWhole: () => JsonObject | und
   const isSound = versions.every((version, index) => sameJson(dig(version, 'schema', SCHEMA), [index]));
   if (cuts === 0 || versions.length !== cuts || !isSound) return parseWhole();
 
-  const whole = once(() => digObjects(parseWhole(), 'spec', 'versions'));
+  const whole = once(() => digObjects(new Budget().spendOn(parseWhole), 'spec', 'versions'));
   versions.forEach(({ schema }, index) => {
     Object.defineProperty(schema, SCHEMA, { get: () => dig(whole()[index], 'schema', SCHEMA) });
   });

@@ -2,6 +2,7 @@ import { DavitError } from '../base/errors.ts';
 import { isJsonObject, type JsonObject } from '../base/json.ts';
 import { readJson } from '../yaml/read.ts';
 import { splitManifests } from '../yaml/split.ts';
+import { withLazySchemas } from './crd-outline.ts';
 import type { RenderedDocument } from './types.ts';
 
 const SOURCE_LINE = /^---\n# Source: (.*)\n/m;
@@ -38,7 +39,7 @@ export function lazyDocument(source: string, text: string): RenderedDocument {
     source,
     text,
     get object(): JsonObject | undefined {
-      parsed ??= { object: parseDocument(source, text) };
+      parsed ??= { object: withLazySchemas(text, () => parseDocument(source, text)) };
       return parsed.object;
     },
   };

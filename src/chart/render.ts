@@ -33,7 +33,7 @@ export async function renderChart(loaded: Chart, input: RenderInput): Promise<Re
   const texts = new Map([...files].filter(([source]) => !NOTES.test(source)));
   let documents: RenderedDocument[];
   try {
-    documents = loaded.documents?.slice() ?? readDocuments(texts, trace);
+    documents = loaded.documents?.slice() ?? readDocuments(texts, trace, input.lazySchemas);
   } catch (error) {
     input.onInvalidOutput?.([...texts].reverse().flatMap(([source, text]) => (text.trim() ? [{ source, text }] : [])));
     throw error;

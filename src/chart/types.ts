@@ -100,6 +100,8 @@ export interface RenderInput extends RenderingOptions {
   lookup?: (query: LookupQuery) => Promise<JsonObject | undefined>;
   /** Only warns when `charts/` holds another version than Chart.yaml asks for. */
   allowStaleSubcharts?: boolean;
+  /** Parses a CRD's schemas, and so finds their faults, only when they are first read. */
+  lazySchemas?: boolean;
   /** As `helm lint` renders: `required` and `fail` only warn, and `kubeVersion` and dependencies are not checked. */
   lint?: boolean;
   /** Is given the output of every template before the error, if some of it is not valid. It may hold secrets. */

@@ -30,7 +30,9 @@ export function awaitReady(run: Run, task: Task): Promise<void> {
         hint: 'deploy again',
       });
     const onStuckPod = role === 'injection' ? undefined : (pod: KubeObject): void => void replaceStuckPod(run, pod);
-    await run.tracker.ready(object, { policy: policy.tracking, hook, logs: hook || run.logs, onStuckPod, signal });
+    const isFleeting = hook && task.decision.deleteOnSuccess;
+    const options = { policy: policy.tracking, hook, logs: hook || run.logs, isFleeting, onStuckPod, signal };
+    run.progress.ready.set(task, await run.tracker.ready(object, options));
   });
 }
 

@@ -16,17 +16,24 @@ type Outcome = 'gone' | 'terminating' | 'spared';
 
 /**
  * Deletes the very object that was seen. If it has changed since, perhaps minutes ago, it is deleted only if it has
- * neither gone to another release nor asked to be kept.
+ * neither gone to another release nor asked to be kept. `latest` is a later state of it, if one is known.
  */
-function deleteSeen(run: Run, { policy }: Resource, seen: KubeObject, mayBeKept: boolean): Promise<Outcome> {
+function deleteSeen(
+  run: Run,
+  { policy }: Resource,
+  seen: KubeObject,
+  mayBeKept: boolean,
+  latest: KubeObject = seen,
+): Promise<Outcome> {
   const { cluster, work } = run;
   const ref = refOf(seen);
   const changedHands = (live: KubeObject): boolean => {
     const owner = ownerOf(seen) ?? work.intent.release;
     return owner !== undefined && (ownerOf(seen) ?? ownerOf(live)) !== undefined && !isOwnedBy(live, owner);
   };
+  const isSpared = (live: KubeObject): boolean => changedHands(live) || (mayBeKept && asksToBeKept(live));
   return writeWithin(run, `deleting ${describeRef(ref)}`, async (permit) => {
-    for (let { resourceVersion } = seen.metadata; ; ) {
+    for (let { resourceVersion } = (isSpared(latest) ? seen : latest).metadata; ; ) {
       try {
         return await cluster.delete(ref, {
           uid: seen.metadata.uid,
@@ -39,7 +46,7 @@ function deleteSeen(run: Run, { policy }: Resource, seen: KubeObject, mayBeKept:
         const live = await cluster.get(ref, { metadataOnly: true, ...permit });
         if (!live || live.metadata.uid !== seen.metadata.uid) return 'gone';
         if (live.metadata.deletionTimestamp) return 'terminating';
-        if (changedHands(live) || (mayBeKept && asksToBeKept(live))) return 'spared';
+        if (isSpared(live)) return 'spared';
         if (resourceVersion === undefined) throw error;
         // It has just been checked, and a busy controller could make a second precondition fail for ever.
         resourceVersion = undefined;
@@ -98,6 +105,6 @@ export async function clearPlace(run: Run, task: Task): Promise<void> {
 /** Deletes by policy, and does not wait. */
 export async function cleanUp(run: Run, task: Task): Promise<void> {
   const existing = run.progress.written.get(task) ?? run.progress.existing(task);
-  if (existing && (await deleteSeen(run, task.resource, existing, true)) === 'gone')
+  if (existing && (await deleteSeen(run, task.resource, existing, true, run.progress.ready.get(task))) === 'gone')
     run.progress.current.set(task.resource.key, undefined);
 }

@@ -23,6 +23,8 @@ export type Guard = <T>(signal: AbortSignal, write: (permit: Permit) => Promise<
 export class Progress {
   /** Each task's object as the server returned it. */
   readonly written: Map<Task, KubeObject> = new Map();
+  /** Each awaited object as it was when it became ready. */
+  readonly ready: Map<Task, KubeObject> = new Map();
   readonly failed: Set<Task> = new Set();
   /** Those that were written and, where that is awaited, became ready. */
   readonly succeeded: Set<Task> = new Set();

@@ -83,7 +83,9 @@ export class Connection {
 
   async #dial(): Promise<void> {
     const route = { ...this.#route, tls: { ...this.#route.tls, ALPNProtocols: ['h2', 'http/1.1'] } };
-    const socket = (await dial(this.#server, route, this.#closed.signal)) as TLSSocket;
+    // The module is loaded while the handshake is under way.
+    const [dialled] = await Promise.all([dial(this.#server, route, this.#closed.signal), import('node:http2')]);
+    const socket = dialled as TLSSocket;
     if (socket.alpnProtocol === 'h2') this.#addSession(socket);
     else this.#http1 = new HttpClient(this.#server, this.#route, socket);
     if (this.#closed.signal.aborted) this.close();

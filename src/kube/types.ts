@@ -154,11 +154,14 @@ export interface Cluster {
   ): Promise<KubeObject>;
   /** `gone` if it is absent afterwards, `terminating` if it still waits for finalizers or a grace period. */
   delete(ref: ObjectRef, options?: DeleteOptions): Promise<'gone' | 'terminating'>;
-  /** Follows a collection until `signal` aborts, and then resolves. Rejects if listing or watching is forbidden. */
+  /**
+   * Follows a collection until `signal` aborts, and then resolves. Rejects if listing or watching is forbidden. It begins
+   * with a list, unless it is to go on `from` a resourceVersion.
+   */
   watch(
     collection: Collection,
     onEvent: (event: WatchEvent) => void,
-    options: CallOptions & { signal: AbortSignal },
+    options: CallOptions & { signal: AbortSignal; from?: string },
   ): Promise<void>;
   /** With `follow`, resolves when the container ends or `signal` aborts. A cut stream goes on without repeating a line. */
   logs(pod: { namespace: string; name: string }, onLine: (line: string) => void, options?: LogOptions): Promise<void>;

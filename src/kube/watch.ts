@@ -12,7 +12,7 @@ const WATCH_SECONDS = 30;
 const SILENCE_MS = (WATCH_SECONDS + 5) * 1000;
 const HEALTHY_MS = 1000;
 
-type Options = CallOptions & { signal: AbortSignal };
+type Options = CallOptions & { signal: AbortSignal; from?: string };
 
 export async function watchCollection(
   api: Api,
@@ -21,7 +21,7 @@ export async function watchCollection(
   options: Options,
 ): Promise<void> {
   const { signal } = options;
-  let version: string | undefined;
+  let version = options.from;
   let failures = 0;
   try {
     for (;;) {

@@ -4,7 +4,7 @@ import type { KubeObject } from '../base/object.ts';
 import { type Cluster, isKubeError, type KubeError } from '../kube/types.ts';
 import { withoutDuplicateKeys } from '../resource/duplicate-keys.ts';
 import { contentOf } from '../resource/field-diff.ts';
-import { runsOnce } from '../resource/resource.ts';
+import { isCrd, runsOnce } from '../resource/resource.ts';
 import { mergeThreeWay } from '../resource/three-way.ts';
 import type { Observation } from './decide.ts';
 import { fallbackFor, immutableFields, isInvalid } from './refusals.ts';
@@ -45,11 +45,13 @@ export class DryRunner {
   async creation(spec: WriteSpec): Promise<DryRun> {
     const planned = objectToSend(spec, undefined);
     const options = { ...this.#options, fieldManager: managerOf(spec), metadataOnly: true };
-    const isApplied = planned.metadata.name !== undefined && spec.method !== 'direct';
+    // A create checks a CRD as an apply does, and spares the server reading its schemas as YAML.
+    const isApplied = planned.metadata.name !== undefined && spec.method !== 'direct' && !isCrd(planned);
     const result = await attempt(
       isApplied ? this.#cluster.apply(planned, options) : this.#cluster.create(planned, options),
     );
-    if (!isKubeError(result)) return { seen: { state: 'absent' }, spec, planned };
+    const isOvertaken = isKubeError(result) && result.reason === 'AlreadyExists' && isCrd(planned);
+    if (!isKubeError(result) || isOvertaken) return { seen: { state: 'absent' }, spec, planned };
     const fallback = fallbackFor(spec, result);
     return fallback ? this.creation(fallback) : { seen: { state: 'absent' }, spec, planned, refusal: result };
   }

@@ -1,6 +1,7 @@
 import { groupBy } from '../base/collections.ts';
 import { type KubeObject, keyOf, type ObjectRef } from '../base/object.ts';
 import { type Cluster, type Discovery, isKubeError } from '../kube/types.ts';
+import { isCrd } from '../resource/resource.ts';
 import { servedVersion } from './scope.ts';
 
 export interface LiveQuery {
@@ -18,14 +19,14 @@ type Reader = (query: LiveQuery) => Promise<KubeObject | undefined>;
 function readerFor(cluster: Cluster, queries: readonly LiveQuery[], signal: AbortSignal): Reader {
   const get: Reader = ({ ref, whole }) => cluster.get(ref, { metadataOnly: !whole, signal });
   const [first] = queries;
-  if (!first || queries.length <= MOST_GETS) return get;
+  // To list even the metadata of CRDs, the server may decode every schema in the cluster.
+  if (!first || queries.length <= MOST_GETS || isCrd(first.ref)) return get;
 
   const { apiVersion, kind, namespace } = first.ref;
   const limit = 200 + queries.length * 4;
-  // Whole Secrets would include the namespace's release records, and whole CRDs are large.
-  const isBulky = kind === 'Secret' || kind === 'CustomResourceDefinition';
+  // Whole Secrets would include the namespace's release records.
   const metadataOnly =
-    isBulky || queries.filter(({ whole }) => whole).length <= Math.max(MOST_GETS, queries.length / 2);
+    kind === 'Secret' || queries.filter(({ whole }) => whole).length <= Math.max(MOST_GETS, queries.length / 2);
   const listing = cluster.list({ apiVersion, kind, namespace }, { metadataOnly, limit, signal }).then(
     (listed) => new Map(listed.map((object) => [object.metadata.name, object])),
     (error: unknown) => {

@@ -1,7 +1,7 @@
 import { uniqueBy } from '../base/collections.ts';
 import { describeRef, type ObjectRef, refOf } from '../base/object.ts';
 import { type Access, type Cluster, isKubeError } from '../kube/types.ts';
-import type { Resource } from '../resource/resource.ts';
+import { isCrd, type Resource } from '../resource/resource.ts';
 import { type Fault, faultOf, missingRight } from './faults.ts';
 import type { Intent } from './intent.ts';
 import { isAdmissionDenial } from './refusals.ts';
@@ -67,7 +67,9 @@ export class RightsChecker {
     const isNewPlace = createsNamespace && ref.namespace === release?.namespace;
     return [
       ...(deletes ? [on('delete', ref)] : []),
-      ...(isNewPlace ? [{ ...on('create', ref), name: undefined }, on('patch', ref)] : []),
+      ...(isNewPlace ? [{ ...on('create', ref), name: undefined }] : []),
+      // These are tried by a create, and written by an apply.
+      ...(isNewPlace || isCrd(ref) ? [on('patch', ref)] : []),
     ];
   }
 

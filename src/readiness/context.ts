@@ -34,6 +34,8 @@ export interface Finding extends Status {
   explained?: boolean;
   /** The pod that dooms it. */
   culprit?: KubeObject;
+  /** When it will give up waiting, by `performance.now()`. */
+  until?: number;
   /** Its pods, whose events are its events too. */
   pods?: readonly KubeObject[];
 }

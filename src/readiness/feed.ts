@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { groupKindOf, type KubeObject } from '../base/object.ts';
+import type { KubeObject } from '../base/object.ts';
 import { type Cluster, type Collection, isKubeError, type WatchEvent } from '../kube/types.ts';
-import { CRD } from './status.ts';
 
 export interface Follower {
   /** A state that the object is known to have reached. Nothing older is delivered. */
@@ -23,17 +22,16 @@ export class Feed {
   readonly #followers = new Map<string, Set<Follower>>();
   readonly #doubts = new Map<Follower, NodeJS.Timeout>();
   #objects: Map<string, KubeObject> | undefined;
-  #polling: boolean;
+  #polling = false;
 
-  constructor(cluster: Cluster, collection: Collection, signal: AbortSignal) {
+  /** `sole` is the collection's only object, as it is known. It spares the first list. */
+  constructor(cluster: Cluster, collection: Collection, signal: AbortSignal, sole?: KubeObject) {
     this.#cluster = cluster;
     this.#collection = collection;
     this.#signal = signal;
-    // A watch would download every schema in the cluster, for a change that takes milliseconds.
-    this.#polling = groupKindOf(collection) === CRD;
-    if (this.#polling) return;
+    if (sole) this.#receive({ type: 'sync', objects: [sole] });
     cluster
-      .watch(collection, (event) => this.#receive(event), { signal })
+      .watch(collection, (event) => this.#receive(event), { signal, from: sole?.metadata.resourceVersion })
       .catch(() => {
         this.#polling = true;
         for (const [name, followers] of this.#followers) for (const one of followers) void this.#poll(name, one);

@@ -13,16 +13,17 @@ export function inspectCustom(subject: Subject, shared: Shared): Inspector {
   controllers.set(kind, controller);
   let answered = false;
 
-  function expectsAnswer(now: number): boolean {
+  /** Until when an answer is expected. */
+  function hopeEnds(now: number): number {
     // It has gone unanswered since an earlier deploy.
-    if (since - Date.parse(applied.metadata.creationTimestamp ?? '') > patience.operatorStart) return false;
+    if (since - Date.parse(applied.metadata.creationTimestamp ?? '') > patience.operatorStart) return now;
     const answerable = surroundings.fact(`${applied.apiVersion}/${kind}`, () => canHaveStatus(applied, shared), wake);
-    if (answerable === false) return false;
-    if (peers.anyStarting && now - startedAt < patience.operatorStart) return true;
+    if (answerable === false) return now;
+    if (peers.anyStarting && now - startedAt < patience.operatorStart) return startedAt + patience.operatorStart;
     // Objects deployed one after another do not each pay for the same silence.
     const { firstAsked, lastAnswer } = controller;
     const lastHope = lastAnswer === undefined ? firstAsked : Math.max(lastAnswer, startedAt);
-    return now - Math.max(lastHope, peers.lastArrivalAt) < patience.firstAnswer;
+    return Math.max(lastHope, peers.lastArrivalAt) + patience.firstAnswer;
   }
 
   return (object, status, now) => {
@@ -37,7 +38,8 @@ export function inspectCustom(subject: Subject, shared: Shared): Inspector {
       return waiting(`${status.message} (perhaps from before this change)`);
     }
     if (status.state !== 'ready' || answered || options.policy.readyWhen || options.hook) return status;
-    return expectsAnswer(now) ? waiting('waiting for a controller to answer') : status;
+    const until = hopeEnds(now);
+    return now < until ? { ...waiting('waiting for a controller to answer'), until } : status;
   };
 }
 

@@ -1,6 +1,7 @@
-import { digString } from '../base/json.ts';
+import { digNumber, digString } from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
-import { failed, waiting } from './conditions.ts';
+import type { TrackingPolicy } from '../resource/tracking-policy.ts';
+import { failed, ready, waiting } from './conditions.ts';
 import type { Inspector, Shared, Subject } from './context.ts';
 import { DoomJudge } from './doom.ts';
 import { currentPods, type Owned, podProblem, REVISION_LABEL, uidOf } from './pods.ts';
@@ -36,12 +37,20 @@ export function inspectWorkload(subject: Subject, { patience, peers, surrounding
     if (status.state !== 'waiting') return status;
     if (!options.logs && workload.kind !== 'Pod' && now - startedAt < patience.tick) return status;
     const pods = currentPods(workload, owned);
+    if (options.isFleeting && hasDoneItsWork(workload, pods, options.policy)) return { ...ready('complete'), pods };
     const doom = judge.judge(workload, pods, now);
     if (doom) return { ...failed(doom.message), culprit: doom.pod, pods };
     if (workload.kind === 'Pod') return { ...status, pods };
     const cause = (workload.kind === 'StatefulSet' ? findStuckPod(workload, now) : undefined) ?? firstProblem(pods);
     return { ...waiting(cause ? `${status.message}; ${cause}` : status.message), pods, explained: cause !== undefined };
   };
+}
+
+/** The Job controller takes a further second to say so. A pod that is being deleted may exit well with its work undone. */
+function hasDoneItsWork(job: KubeObject, pods: readonly KubeObject[], policy: TrackingPolicy): boolean {
+  if (job.kind !== 'Job' || digNumber(job, 'spec', 'completions') !== 1 || policy.readyWhen || policy.failedWhen)
+    return false;
+  return pods.some((pod) => digString(pod, 'status', 'phase') === 'Succeeded' && !pod.metadata.deletionTimestamp);
 }
 
 /** Always of the same pod, so that the message holds still. */

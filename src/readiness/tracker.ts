@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { DavitError } from '../base/errors.ts';
-import { describeRef, type KubeObject, type ObjectRef, refOf } from '../base/object.ts';
+import { describeRef, groupKindOf, type KubeObject, type ObjectRef, refOf } from '../base/object.ts';
 import type { Cluster, Collection } from '../kube/types.ts';
 import { describeDeletion } from './conditions.ts';
 import type { Shared } from './context.ts';
@@ -9,7 +9,7 @@ import { Feed } from './feed.ts';
 import { PATIENCE, type Patience, REPORT } from './limits.ts';
 import { Peers } from './peers.ts';
 import { indent } from './report.ts';
-import { isWorkload, statusOf } from './status.ts';
+import { CRD, isWorkload, statusOf } from './status.ts';
 import { Surroundings } from './surroundings.ts';
 import type { ReadinessEvent, ReadyOptions, Tracker } from './types.ts';
 import { Wait } from './wait.ts';
@@ -44,11 +44,21 @@ export function createTracker(
   // One listener for each signal, as adding one takes time in proportion to those already there.
   const abortables = new Map<AbortSignal, Set<(reason: unknown) => void>>();
 
-  function feedOf({ apiVersion, kind, namespace, fieldSelector }: Collection): Feed {
+  function feedOf({ apiVersion, kind, namespace, fieldSelector }: Collection, sole?: KubeObject): Feed {
     const key = [apiVersion, kind, namespace, fieldSelector].join(' ');
-    const feed = feeds.get(key) ?? new Feed(cluster, { apiVersion, kind, namespace, fieldSelector }, closed.signal);
+    const feed =
+      feeds.get(key) ?? new Feed(cluster, { apiVersion, kind, namespace, fieldSelector }, closed.signal, sole);
     feeds.set(key, feed);
     return feed;
+  }
+
+  function ownFeed(ref: ObjectRef, known?: KubeObject): Feed {
+    return feedOf({ ...ref, fieldSelector: `metadata.name=${ref.name}` }, known);
+  }
+
+  /** One watch of all CRDs would download every schema in the cluster. */
+  function feedFor(ref: ObjectRef, known?: KubeObject): Feed {
+    return groupKindOf(ref) === CRD ? ownFeed(ref, known) : feedOf(ref);
   }
 
   function abortablesOf(signal: AbortSignal): Set<(reason: unknown) => void> {
@@ -113,19 +123,19 @@ export function createTracker(
       if (isWorkload(collection)) feedOf(collection);
     },
 
-    async ready(object: KubeObject, options: ReadyOptions): Promise<void> {
+    async ready(object: KubeObject, options: ReadyOptions): Promise<KubeObject> {
       // A controller may be about to answer, and a finished hook still has logs to show.
       const hasMore = isCustomResource(object) || (options.hook && options.logs && /^(Job|Pod)$/.test(object.kind));
-      if (!hasMore && statusOf(object, options.policy, options).state === 'ready') return;
+      if (!hasMore && statusOf(object, options.policy, options).state === 'ready') return object;
       const ref = refOf(object);
       const wait = new Wait(object, options, shared);
       const pending = { ref, message: () => wait.message, report: () => wait.report(), close: () => wait.close() };
-      await track(pending, options.signal, () => wait.run(() => feedOf(ref)));
+      return track(pending, options.signal, () => wait.run(() => feedFor(ref, object)));
     },
 
     async present(ref: ObjectRef, signal: AbortSignal): Promise<KubeObject> {
       // Its neighbours are not the release's, and may be many or secret.
-      const feed = (): Feed => feedOf({ ...ref, fieldSelector: `metadata.name=${ref.name}` });
+      const feed = (): Feed => ownFeed(ref);
       const found =
         (await cluster.get(ref, { signal })) ??
         (await until(ref, feed, signal, (object) => (object ? undefined : 'does not exist yet')));
@@ -135,7 +145,7 @@ export function createTracker(
     async gone(ref: ObjectRef, uid: string | undefined, signal: AbortSignal): Promise<void> {
       const describe = (object: KubeObject | undefined): string | undefined =>
         object && (uid === undefined || object.metadata.uid === uid) ? describeDeletion(object) : undefined;
-      await until(ref, () => feedOf(ref), signal, describe);
+      await until(ref, () => feedFor(ref), signal, describe);
     },
 
     async explainWaiting(): Promise<string[]> {

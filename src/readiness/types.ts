@@ -24,6 +24,8 @@ export interface ReadyOptions extends Pick<StatusOptions, 'hook'> {
   policy: TrackingPolicy;
   /** Emit the logs and events of its new pods while waiting. */
   logs?: boolean;
+  /** It is deleted once it has succeeded, so nobody will read its last status. */
+  isFleeting?: boolean;
   /** Called, once for each name, with a StatefulSet's outdated pod that holds up the rollout until it is deleted. */
   onStuckPod?: (pod: KubeObject) => void;
   signal: AbortSignal;
@@ -34,10 +36,10 @@ export interface Tracker {
   /** Opens the watch ahead of a write that will be awaited. Does nothing for kinds that are ready once they exist. */
   prepare(collection: Collection): void;
   /**
-   * Resolves when the object, as a write or read returned it, is ready at that generation or a later one.
-   * Rejects with a `not-ready` error when it is doomed, or with the signal's reason.
+   * Resolves when the object, as a write or read returned it, is ready at that generation or a later one, with
+   * its last state. Rejects with a `not-ready` error when it is doomed, or with the signal's reason.
    */
-  ready(object: KubeObject, options: ReadyOptions): Promise<void>;
+  ready(object: KubeObject, options: ReadyOptions): Promise<KubeObject>;
   /** Resolves when the object exists, with the object. */
   present(ref: ObjectRef, signal: AbortSignal): Promise<KubeObject>;
   /** Resolves when no object with that UID exists. */

@@ -58,7 +58,7 @@ export class Wait implements Subject {
   }
 
   /** `feed` is asked for only if there is something to wait for. */
-  async run(feed: () => Feed): Promise<void> {
+  async run(feed: () => Feed): Promise<KubeObject> {
     const finding = await new Promise<Finding>((resolve, reject) => {
       this.#decide = resolve;
       if (isWorkload(this.applied)) this.#shared.peers.join(this);
@@ -70,8 +70,9 @@ export class Wait implements Subject {
         onError: reject,
       });
     });
-    if (this.#logs) await this.#logs.finish(await this.#lastPods(new LastReads(this.#shared.cluster)));
-    if (finding.state === 'ready') return;
+    const finalPods = finding.state === 'ready' ? finding.pods : undefined;
+    await this.#logs?.finish(finalPods ?? (await this.#lastPods(new LastReads(this.#shared.cluster))));
+    if (finding.state === 'ready') return this.#latest;
     throw new DavitError('not-ready', `${describeRef(refOf(this.applied))} failed: ${finding.message}`, {
       details: await this.report(finding.culprit),
     });
@@ -132,7 +133,7 @@ export class Wait implements Subject {
       this.#conclude(failed(`no activity for ${formatDuration(silence)}; ${message}`));
       return;
     }
-    this.#lookIn(this.#shared.patience.tick);
+    this.#lookIn(Math.min(this.#shared.patience.tick, (finding.until ?? Infinity) - now));
     if (message === this.message) return;
     this.message = message;
     this.#shared.emit({ type: 'status', ref: refOf(this.applied), status: message });

@@ -1,8 +1,9 @@
 import { DavitError } from '../base/errors.ts';
 import { randomHex } from '../base/hash.ts';
-import { pack, packerWith } from './codec.ts';
+import { isJsonObject } from '../base/json.ts';
+import { pack, packerWith, reopen } from './codec.ts';
 import { LARGEST_PACKED_RECORD_BYTES, MOST_RECORD_PARTS } from './limits.ts';
-import type { ReleaseRecord } from './record.ts';
+import type { ReleaseInfo, ReleaseRecord } from './record.ts';
 import { withSecretList } from './secret-list.ts';
 
 /** The bulk of a split record. */
@@ -56,6 +57,14 @@ export async function repack(record: ReleaseRecord): Promise<Buffer> {
   const bytes = await pack(record);
   if (bytes.length <= LARGEST_PACKED_RECORD_BYTES) return bytes;
   return pack(withoutReceipts(withoutChartFiles(record)), BEST_COMPRESSION);
+}
+
+/** A record that davit packed, with other `info` and its bulk untouched. Undefined if it must be packed again. */
+export async function repackInfo(bytes: Buffer, info: Partial<ReleaseInfo>): Promise<Buffer | undefined> {
+  const opened = reopen(bytes);
+  if (!isJsonObject(opened?.rest.info)) return undefined;
+  const changed = await opened.packRest({ ...opened.rest, info: { ...opened.rest.info, ...info } });
+  return changed.length <= LARGEST_PACKED_RECORD_BYTES ? changed : undefined;
 }
 
 /** Packs the states of one revision, in which the chart, values and manifest stay as they are in `first`. */

@@ -8,7 +8,7 @@ import { unpack } from './codec.ts';
 import { bytesIn, holderOf, type StorageKind, storageKind } from './driver.ts';
 import type { History, Revision } from './history.ts';
 import { SYSTEM_LABELS } from './labels.ts';
-import { type Bulk, type Part, partNamesOf, repack, withBulk } from './oversize.ts';
+import { type Bulk, type Part, partNamesOf, repack, repackInfo, withBulk } from './oversize.ts';
 import { checkReleaseName, type ReleaseInfo, type ReleaseRecord, type ReleaseStatus, withInfo } from './record.ts';
 import { withSecretsRestored } from './secret-list.ts';
 
@@ -108,7 +108,8 @@ export class ReleaseStore {
     holder: KubeObject,
     info: Partial<ReleaseInfo> & Pick<ReleaseInfo, 'status'>,
   ): Promise<KubeObject> {
-    return this.updatedHolder(holder, info.status, await repack(withInfo(decode(holder), info)));
+    const bytes = (await repackInfo(bytesIn(holder), info)) ?? (await repack(withInfo(decode(holder), info)));
+    return this.updatedHolder(holder, info.status, bytes);
   }
 
   /** Creates the object, or replaces it if it has a resourceVersion. Gives it with its new metadata. */
@@ -164,26 +165,16 @@ export class ReleaseStore {
   }
 
   /** Changes a revision that no lock is held on. One that is gone needs no change. */
-  async amend(
-    revision: Revision,
-    change: (stored: ReleaseRecord) => ReleaseRecord,
-    signal: AbortSignal,
-  ): Promise<void> {
-    let holder = await this.whole(revision.holder, signal);
-    while (holder && holder.metadata.uid === revision.holder.metadata.uid) {
+  amend(revision: Revision, change: (stored: ReleaseRecord) => ReleaseRecord, signal: AbortSignal): Promise<void> {
+    const changed = async (holder: KubeObject): Promise<KubeObject> => {
       const record = change(decode(holder));
-      try {
-        await this.save(this.updatedHolder(holder, record.info.status, await repack(record)), signal);
-        return;
-      } catch (error) {
-        if (!isKubeError(error, 404, 409)) throw error;
-      }
-      holder = await this.fetch(holder, signal);
-    }
+      return this.updatedHolder(holder, record.info.status, await repack(record));
+    };
+    return this.#rewrite(revision, changed, signal);
   }
 
   supersede(revision: Revision, signal: AbortSignal): Promise<void> {
-    return this.amend(revision, (stored) => withInfo(stored, { status: 'superseded' }), signal);
+    return this.#rewrite(revision, (holder) => this.holderWithInfo(holder, { status: 'superseded' }), signal);
   }
 
   async remove(holder: KubeObject, signal: AbortSignal): Promise<void> {
@@ -191,6 +182,23 @@ export class ReleaseStore {
       await this.#cluster.delete(refOf(holder), { uid: holder.metadata.uid, signal });
     } catch (error) {
       if (!isKubeError(error, 409)) throw error;
+    }
+  }
+
+  async #rewrite(
+    revision: Revision,
+    change: (holder: KubeObject) => Promise<KubeObject>,
+    signal: AbortSignal,
+  ): Promise<void> {
+    let holder = await this.whole(revision.holder, signal);
+    while (holder && holder.metadata.uid === revision.holder.metadata.uid) {
+      try {
+        await this.save(await change(holder), signal);
+        return;
+      } catch (error) {
+        if (!isKubeError(error, 404, 409)) throw error;
+      }
+      holder = await this.fetch(holder, signal);
     }
   }
 

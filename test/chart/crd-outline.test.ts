@@ -17,7 +17,9 @@ const DEFERRED = {
   'several versions': crd(version('v1'), version('v2', '        type: string')),
   'a schema that ends the text': crd(version('v1', '        description: |\n          last', '')),
   'comments and blank lines in a schema': crd(version('v1', '        type: object\n\n# note\n        title: a')),
-  'a property of the same name': crd(version('v1', '        properties:\n          openAPIV3Schema:\n            a: b')),
+  'a property of the same name': crd(
+    version('v1', '        properties:\n          openAPIV3Schema:\n            a: b'),
+  ),
 };
 
 const PARSED_AT_ONCE = {
@@ -26,7 +28,10 @@ const PARSED_AT_ONCE = {
   'a shared schema': crd(version('v1').replace('schema:', 'schema: &all'), '  - name: v2\n    schema: *all'),
   'a version without a schema': crd('  - name: v0', version('v1')),
   'a schema in flow style': crd('  - name: v1\n    schema:\n      openAPIV3Schema: { type: object }'),
-  'a heading within text': crd(version('v1')).replace('spec:', '  note: |\n    a\n    openAPIV3Schema:\n      b\nspec:'),
+  'a heading within text': crd(version('v1')).replace(
+    'spec:',
+    '  note: |\n    a\n    openAPIV3Schema:\n      b\nspec:',
+  ),
   'Windows line ends': crd(version('v1')).replaceAll('\n', '\r\n'),
 };
 

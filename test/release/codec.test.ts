@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { pack, packerWith, unpack } from '../../src/release/codec.ts';
 import { bytesIn, holderOf } from '../../src/release/driver.ts';
 import { LARGEST_PACKED_RECORD_BYTES } from '../../src/release/limits.ts';
-import { fitRecord, partNamesOf, withBulk } from '../../src/release/oversize.ts';
+import { fitRecord, partNamesOf, repackInfo, withBulk } from '../../src/release/oversize.ts';
 
 const json = fc.jsonValue({ stringUnit: 'binary' }).map((value) => JSON.parse(JSON.stringify(value)));
 const noise = (bytes) => randomBytes(bytes).toString('base64');
@@ -19,6 +19,17 @@ test('any record comes back from either kind of object', async () => {
 test('a record that is packed in two pieces reads as one', async () => {
   const property = fc.asyncProperty(json, json, async (config, info) => {
     expect(unpack(await packerWith({ config })({ info }))).toEqual({ config, info });
+  });
+  await fc.assert(property, { seed: 1 });
+});
+
+test("a record's info is changed by itself only if davit packed it", async () => {
+  const property = fc.asyncProperty(json, json, async (config, hooks) => {
+    const record = { chart: { metadata: {} }, config, hooks, info: { status: 'deployed', notes: 'hello' } };
+    const changed = await repackInfo((await fitRecord(record)).bytes, { status: 'superseded' });
+    expect(unpack(changed)).toEqual({ ...record, info: { status: 'superseded', notes: 'hello' } });
+    for (const foreign of [await pack(record), Buffer.from(JSON.stringify(record))])
+      expect(await repackInfo(foreign, { status: 'superseded' })).toBeUndefined();
   });
   await fc.assert(property, { seed: 1 });
 });

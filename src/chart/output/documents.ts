@@ -5,6 +5,7 @@ import { isJsonObject, type Json, type JsonObject } from '../../base/json.ts';
 import type { Trace } from '../../template/template-set.ts';
 import { locate } from '../../yaml/locate.ts';
 import { splitManifests } from '../../yaml/split.ts';
+import { withLazySchemas } from '../crd-outline.ts';
 import { MAX_DOCUMENTS } from '../limits.ts';
 import { parseDocument } from '../manifest.ts';
 import type { RenderedDocument } from '../types.ts';
@@ -13,7 +14,11 @@ import type { RenderedDocument } from '../types.ts';
 export type Tracer = (source: string) => Trace;
 
 /** Splits and parses the output of templates, in the order of their paths. */
-export function readDocuments(files: ReadonlyMap<string, string>, trace?: Tracer): RenderedDocument[] {
+export function readDocuments(
+  files: ReadonlyMap<string, string>,
+  trace?: Tracer,
+  lazySchemas = false,
+): RenderedDocument[] {
   const documents: RenderedDocument[] = [];
   // Parsed, a text may take a hundred times its size.
   new Budget().spendOn(() => {
@@ -25,18 +30,19 @@ export function readDocuments(files: ReadonlyMap<string, string>, trace?: Tracer
         checkBudget();
         // A document that ends in a `|+` scalar comes with its last line break, which joining adds again.
         const text = whole.endsWith('\n') && !output.endsWith(whole) ? whole.slice(0, -1) : whole;
-        documents.push(readDocument(source, text, line, trace));
+        const read = (): JsonObject | undefined => readObject(source, text, line, trace);
+        documents.push({ source, text, object: lazySchemas ? withLazySchemas(text, read) : read() });
       }
     }
   });
   return documents;
 }
 
-function readDocument(source: string, text: string, line: number, trace: Tracer | undefined): RenderedDocument {
+function readObject(source: string, text: string, line: number, trace: Tracer | undefined): JsonObject | undefined {
   try {
     const object = parseDocument(source, text);
     if (object) checkHead(object, source, text);
-    return { source, text, object };
+    return object;
   } catch (error) {
     if (!isDavitError(error)) throw error;
     throw traceError(error, source, line - 1 + (error.at?.line ?? 1), trace);

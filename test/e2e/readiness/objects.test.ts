@@ -87,7 +87,7 @@ describe.concurrent('a custom resource', () => {
   test('that can have no status gets no grace', async (context) => {
     const { deploy, ready } = await scene(context, { patience: { firstAnswer: FOREVER } });
     const widget = await defineWidget(context, ready, undefined);
-    await expect(deploy(widget())).resolves.toBeUndefined();
+    await expect(deploy(widget())).resolves.toMatchObject({ kind: 'Widget' });
   });
 
   test('waits for an operator that is still starting', async (context) => {

@@ -60,7 +60,7 @@ describe.concurrent('a doomed rollout', () => {
     await failureOf(deploy(deployment('web', 'sandbox/crash-loop', { strategy: { type } })));
     const policy = { failuresAllowedPerReplica: 0 };
     const fix = deployment('web', 'sandbox/slow-start:3', { strategy: { type } });
-    await expect(deploy(fix, { policy })).resolves.toBeUndefined();
+    await expect(deploy(fix, { policy })).resolves.toMatchObject({ status: { availableReplicas: 1 } });
   });
 
   test('fails beside another that crashes too', async (context) => {
@@ -140,6 +140,23 @@ describe.concurrent('Jobs and logs', () => {
     const error = await failureOf(deploy(job('migrate', 'sandbox/crash-loop')));
     expect(error.message).toContain('BackoffLimitExceeded');
     expect(error.details.join('\n')).toMatch(/container app: exited with code 1.*crashed with exit code 1/s);
+  });
+
+  test('only a fleeting Job of one completion is done as soon as its pod is', async (context) => {
+    const { apply, begin, events } = await scene(context);
+    async function start(name, completions, isFleeting) {
+      // No controller answers to this name, so the Job itself never says that it is complete.
+      const applied = await apply(job(name, 'app:1', { completions, managedBy: 'example.com/nobody' }));
+      const owner = { apiVersion: 'batch/v1', kind: 'Job', name, uid: applied.metadata.uid, controller: true };
+      const metadata = { name, ownerReferences: [owner] };
+      await apply({ apiVersion: 'v1', kind: 'Pod', metadata, spec: applied.spec.template.spec });
+      const wait = begin(applied, { hook: true, logs: true, isFleeting });
+      await eventually(() => events.some(({ type, pod }) => type === 'log' && pod === name));
+      return wait;
+    }
+    const others = [await start('stays', 1, false), await start('twice', 2, true)];
+    expect(await (await start('fleeting', 1, true)).done).toBe('ready');
+    expect(others.map(({ outcome }) => outcome)).toEqual(['waiting', 'waiting']);
   });
 
   test('a Job with retries left is awaited', async (context) => {
