@@ -3,7 +3,7 @@ import { DavitError } from './errors.ts';
 const MIB = 1024 * 1024;
 const MAX_VALUE_DEPTH = 1000;
 const MAX_RENDER_MS = 7000;
-const DISCOUNTED_SHARE = 0.1;
+const MOST_DISCOUNTS = 4;
 const MAX_MEMORY_GROWTH = 512 * MIB;
 const MEMORY_CHECK_MS = 20;
 
@@ -20,6 +20,7 @@ export class Budget {
   private spent = 0;
   private since = 0;
   private discounted = 0;
+  private discounts = 0;
   private nextCheck = 0;
   /** Measured at the first check, which a short render never reaches. */
   private atStart: { memory: number; processor: number } | undefined;
@@ -38,11 +39,11 @@ export class Budget {
     }
   }
 
-  /** For work that is slow by design, such as making a key. Only a part of its time counts, so a loop still ends. */
+  /** For work that is slow by design, such as making a key. The first few are free, so a loop still ends. */
   discount<T>(work: () => T): T {
     const start = processorMs();
     const result = work();
-    this.discounted += (processorMs() - start) * (1 - DISCOUNTED_SHARE);
+    if (++this.discounts <= MOST_DISCOUNTS) this.discounted += processorMs() - start;
     return result;
   }
 
