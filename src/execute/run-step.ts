@@ -103,12 +103,11 @@ async function write(run: Run, { task, mode }: Extract<Step, { type: 'write' }>,
   } else if (mode === 'adopt') {
     await writeObject(run, task);
   } else if (mode === 'planned') {
-    const { apiVersion, kind, namespace } = task.resource.ref;
-    if (isAwaited) run.tracker.prepare({ apiVersion, kind, namespace });
     await runPart(run, task, task.decision.action as Action, !isAwaited, async () => {
       if (task.decision.action === 'recreate') await clearPlace(run, task);
       await writeObject(run, task);
-      if (groupOf(apiVersion) === 'admissionregistration.k8s.io') await pause(ADMISSION_LAG_MS, run.stopping);
+      if (groupOf(task.resource.ref.apiVersion) === 'admissionregistration.k8s.io')
+        await pause(ADMISSION_LAG_MS, run.stopping);
     });
   }
 }

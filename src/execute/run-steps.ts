@@ -50,6 +50,8 @@ async function withWaitingDetails(error: unknown, { tracker }: Run): Promise<unk
 async function followGraph(run: Run, steps: readonly Step[], failure: AbortController): Promise<void> {
   const included = new Set(steps);
   const awaited = new Set(steps.flatMap((step) => (step.type === 'wait' ? [step.task] : [])));
+  // Opened later, a watch would queue behind the writes.
+  for (const { resource } of awaited) run.tracker.prepare(resource.ref);
   await runGraph(
     steps,
     (step) => [...prerequisitesOf(step)].filter((earlier) => included.has(earlier)),

@@ -77,6 +77,12 @@ function forbiddenAction(text: string): ForbiddenAction {
   return choice === 'keep' ? 'delete' : (choice.slice('skip-'.length) as ForbiddenAction);
 }
 
+function readForbidden(reader: AnnotationReader, annotations: Readonly<Record<string, string>>): ForbiddenAction[] {
+  const forbids = reader.read('resource-policy', listOf(forbiddenAction)) ?? [];
+  // Helm's `keep` is never cancelled by an annotation that forbids something else.
+  return annotations[HELM_RESOURCE_POLICY]?.trim().toLowerCase() === 'keep' ? [...forbids, 'delete'] : forbids;
+}
+
 function regex(text: string): string {
   compileRegex(text);
   return text;
@@ -130,8 +136,7 @@ export function readPolicy(object: KubeObject, role: Role, onFault: (fault: Davi
   const annotations = object.metadata.annotations ?? {};
   const reader = new AnnotationReader(annotations, onFault);
   const fallback = defaults(object, role);
-  const helmResourcePolicy = annotations[HELM_RESOURCE_POLICY]?.trim().toLowerCase();
-  const forbids = reader.read('resource-policy', listOf(forbiddenAction));
+  const forbids = readForbidden(reader, annotations);
   const deleteTrigger = oneOf<DeleteTrigger>('before-creation', 'before-creation-if-immutable', 'succeeded', 'failed');
 
   const policy: Policy = {
@@ -146,9 +151,8 @@ export function readPolicy(object: KubeObject, role: Role, onFault: (fault: Davi
     externalDependencies: readExternalDependencies(reader, annotations),
     ownership: reader.read('ownership', oneOf('release', 'anyone')),
     deleteOn: reader.read('delete-policy', listOf(deleteTrigger)) ?? fallback.deleteOn,
-    // Helm's `keep` is never cancelled by an annotation that forbids something else.
-    forbids: [...(forbids ?? []), ...(helmResourcePolicy === 'keep' ? ['delete' as const] : [])],
-    keptOnUninstall: helmResourcePolicy !== undefined,
+    forbids,
+    keptOnUninstall: annotations[HELM_RESOURCE_POLICY] !== undefined,
     propagation: reader.read('delete-propagation', oneOf('Foreground', 'Background', 'Orphan')) ?? 'Background',
     replicasOnCreation: reader.read('replicas-on-creation', count),
     ignorePaths: reader.read('ignore-paths', jsonPaths) ?? [],
@@ -164,5 +168,6 @@ export function readPolicy(object: KubeObject, role: Role, onFault: (fault: Davi
 
 /** Whether the object's own annotations forbid deleting it. */
 export function asksToBeKept(live: KubeObject): boolean {
-  return readPolicy(live, 'object').forbids.includes('delete');
+  const annotations = live.metadata.annotations ?? {};
+  return readForbidden(new AnnotationReader(annotations, () => {}), annotations).includes('delete');
 }
