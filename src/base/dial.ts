@@ -53,7 +53,8 @@ async function open(url: URL, { proxy, tls }: Route, sockets: Socket[]): Promise
 
   const { connect, checkServerIdentity, createSecureContext } = require('node:tls') as typeof import('node:tls');
   // The first context takes as long as a round trip, so it is made while the socket connects.
-  const [socket, secureContext] = await Promise.all([connecting, Promise.resolve(tls).then(createSecureContext)]);
+  const context = tls?.secureContext ?? Promise.resolve(tls).then(createSecureContext);
+  const [socket, secureContext] = await Promise.all([connecting, context]);
   const name = tls?.servername ?? host;
   const secure = connect({
     ...tls,
