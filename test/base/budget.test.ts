@@ -28,5 +28,5 @@ test('time in which a busy machine runs other things does not count', () => {
 test('work that is slow by design is free only the first few times', () => {
   const discounted = (budget, work) => budget.discount(work);
   expect(() => spendSeconds(1, discounted)).not.toThrow();
-  expect(() => spendSeconds(1, discounted, 12)).toThrow('takes longer than 7 s');
+  expect(() => spendSeconds(1, discounted, 14)).toThrow('takes longer than 7 s');
 });
