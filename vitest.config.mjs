@@ -23,7 +23,10 @@ const clusterProjects = [
 ];
 
 const exclude = clusterProjects.flatMap(({ include }) => include);
-const projects = [{ name: 'unit', include: ['test/**/*.test.ts'], exclude, testTimeout: 60_000 }, ...clusterProjects];
+const projects = [
+  { name: 'unit', include: ['test/**/*.test.ts'], exclude, maxWorkers: '100%', testTimeout: 60_000 },
+  ...clusterProjects,
+];
 
 export default defineConfig({
   plugins: [wasmBytes],

@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { medians, takeTurns } from '../measure.mjs';
 import { printTable, seconds, speedUp, times, whole } from '../report.mjs';
@@ -7,7 +9,12 @@ const REVISIONS = 10;
 
 const base64 = (bytes) => Buffer.from(bytes).toString('base64');
 
-/** A revision as Helm stores it, with a manifest of twenty small objects. */
+const TEMPLATES = join(import.meta.dirname, '../../charts-examples/web/templates');
+const templates = readdirSync(TEMPLATES, { withFileTypes: true })
+  .filter((entry) => entry.isFile())
+  .map(({ name }) => ({ name: `templates/${name}`, data: base64(readFileSync(join(TEMPLATES, name))) }));
+
+/** A revision as Helm stores it: the templates of a small chart, and a manifest of twenty small objects. */
 function record(namespace, name, version) {
   const status = version === REVISIONS ? 'deployed' : 'superseded';
   const time = '2025-01-01T00:00:00Z';
@@ -17,7 +24,7 @@ function record(namespace, name, version) {
     namespace,
     version,
     info: { status, first_deployed: time, last_deployed: time, description: 'Upgrade complete' },
-    chart: { metadata: { apiVersion: 'v2', name: 'app', version: '1.0.0', appVersion: '1.0.0' } },
+    chart: { metadata: { apiVersion: 'v2', name: 'app', version: '1.0.0', appVersion: '1.0.0' }, templates },
     manifest: Array.from({ length: 20 }, object).join(''),
   };
   return {
