@@ -41,7 +41,7 @@ describe.skipIf(!realCharts).concurrent('a real chart', () => {
     { timeout: 280_000 },
     async ({ name, flags }, context) => {
       const { expect } = context;
-      const app = await release(context, { name: `real-${name}`.slice(0, 20).replace(/-$/, '') });
+      const app = await release(context, { name: `real-${name}`.slice(0, 12).replace(/-$/, '') });
       const chart = join(realCharts, `${name}.tgz`);
       const events = (await app.deploy(chart, ...flags, '-o', 'json')).stdout
         .trim()

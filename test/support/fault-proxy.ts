@@ -126,7 +126,8 @@ export async function faultProxy(options = {}) {
       connection: link.id,
       client,
     };
-    const reset = () => (stream ? stream.destroy(new Error('reset')) : link.socket.destroy());
+    // Not from within a callback of the stream itself, where destroying it can crash Node 20's HTTP/2 server.
+    const reset = () => setImmediate(() => (stream ? stream.destroy(new Error('reset')) : link.socket.destroy()));
     const answer = (code, content, extra = {}) =>
       response
         .writeHead(code, { 'content-type': 'application/json', ...extra })
