@@ -6,11 +6,14 @@ const IN_FLIGHT = 64;
 
 /** The least that can talk to the API server: it measures the floor, and tidies up between turns. */
 export function rawClient({ clusters: [{ cluster }], users: [{ user }] }) {
-  const session = connect(cluster.server, { ca: Buffer.from(cluster['certificate-authority-data'], 'base64') });
+  const open = () => connect(cluster.server, { ca: Buffer.from(cluster['certificate-authority-data'], 'base64') });
+  let session = open();
   const limit = pLimit(IN_FLIGHT);
 
   async function send(method, path, headers, body) {
     const all = { ':method': method, ':path': path, authorization: `Bearer ${user.token}`, ...headers };
+    // The server ends a connection that has been idle for 90 s, as this one is while Helm works.
+    if (session.closed || session.destroyed) session = open();
     const stream = session.request(all).end(body);
     let status;
     stream.on('response', (reply) => {

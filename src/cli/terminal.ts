@@ -1,4 +1,4 @@
-import { Chalk, type ChalkInstance } from 'chalk';
+import type { ChalkInstance } from 'chalk';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters to be made harmless
 const CONTROL_CHARACTERS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
@@ -11,6 +11,7 @@ export function plain(text: string): string {
 export function colorsFor(stream: NodeJS.WriteStream): ChalkInstance {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
   const wanted = FORCE_COLOR ? !['0', 'false'].includes(FORCE_COLOR) : stream.isTTY && TERM !== 'dumb';
+  const { Chalk } = require('chalk') as typeof import('chalk');
   return new Chalk({ level: wanted && !NO_COLOR ? 1 : 0 });
 }
 
