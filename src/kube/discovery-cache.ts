@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { cacheDir } from '../base/cache-dir.ts';
+import { sha256 } from '../base/hash.ts';
 import { writeFileAtomically } from '../base/write-file.ts';
 
 /** A reply, good only once the server has confirmed its ETag. */
@@ -8,19 +9,14 @@ export interface CachedDocument {
   body: unknown;
 }
 
-function digest(text: string): string {
-  const { createHash } = require('node:crypto') as typeof import('node:crypto');
-  return createHash('sha256').update(text).digest('hex');
-}
-
 function fileOf(url: string): string {
-  return cacheDir('discovery', digest(url).slice(0, 32));
+  return cacheDir('discovery', sha256(url).slice(0, 32));
 }
 
 export function readCachedDocument(url: string): CachedDocument | undefined {
   try {
     const [checksum, json = ''] = readFileSync(fileOf(url), 'utf8').split('\n');
-    return checksum === digest(json) ? JSON.parse(json) : undefined;
+    return checksum === sha256(json) ? JSON.parse(json) : undefined;
   } catch {
     return undefined;
   }
@@ -29,7 +25,7 @@ export function readCachedDocument(url: string): CachedDocument | undefined {
 export function writeCachedDocument(url: string, document: CachedDocument): void {
   const json = JSON.stringify(document);
   try {
-    writeFileAtomically(fileOf(url), `${digest(json)}\n${json}`, 0o600);
+    writeFileAtomically(fileOf(url), `${sha256(json)}\n${json}`, 0o600);
   } catch {
     // A home that cannot be written costs only speed.
   }

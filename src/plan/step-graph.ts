@@ -1,6 +1,6 @@
 import { DavitError } from '../base/errors.ts';
 import { findCycle, sortGraph } from '../base/graph.ts';
-import { describeRef, type ObjectRef } from '../base/object.ts';
+import { describeRef } from '../base/object.ts';
 import type { Removal } from './removals.ts';
 import type { Task } from './task.ts';
 
@@ -17,11 +17,6 @@ export type StepBody =
 
 /** `after` holds the steps that must be done first, each with the reason. */
 export type Step = StepBody & { after: Map<Step, string> };
-
-export function refOfStep(step: StepBody): ObjectRef | undefined {
-  if ('task' in step) return step.task.resource.ref;
-  return step.type === 'delete' ? step.removal.resource.ref : undefined;
-}
 
 export function describeStep(step: StepBody): string {
   switch (step.type) {

@@ -24,12 +24,6 @@ export function podSpecOf(object: KubeObject): JsonObject | undefined {
   return isJsonObject(spec) ? spec : undefined;
 }
 
-export function podLabelsOf(object: KubeObject): JsonObject {
-  const path = podSpecPath(object);
-  const labels = path && dig(object, ...path.slice(0, -1), 'metadata', 'labels');
-  return isJsonObject(labels) ? labels : {};
-}
-
 export function containersOf(spec: JsonObject | undefined): JsonObject[] {
   return CONTAINER_LISTS.flatMap((list) => digObjects(spec, list));
 }

@@ -65,18 +65,6 @@ function labelsFrom(pairs: readonly string[] = []): Record<string, string> {
 }
 
 export function deployFrom(release: string, chart: string, flags: DeployFlags): DeployOptions {
-  const {
-    createNamespace,
-    skipCrds,
-    always,
-    rollbackOnFailure,
-    resetValues,
-    reuseValues,
-    resetThenReuseValues,
-    owner,
-    only,
-    skip,
-  } = flags;
   return {
     release,
     chart,
@@ -84,18 +72,16 @@ export function deployFrom(release: string, chart: string, flags: DeployFlags): 
     ...revisionFrom(flags),
     ...valuesFrom(flags),
     ...renderingFrom(flags),
-    ...{
-      createNamespace,
-      skipCrds,
-      always,
-      rollbackOnFailure,
-      resetValues,
-      reuseValues,
-      resetThenReuseValues,
-      owner,
-      only,
-      skip,
-    },
+    createNamespace: flags.createNamespace,
+    skipCrds: flags.skipCrds,
+    always: flags.always,
+    rollbackOnFailure: flags.rollbackOnFailure,
+    resetValues: flags.resetValues,
+    reuseValues: flags.reuseValues,
+    resetThenReuseValues: flags.resetThenReuseValues,
+    owner: flags.owner,
+    only: flags.only,
+    skip: flags.skip,
     labels: labelsFrom(flags.labels),
     patches: flags.patch,
   };
