@@ -1,6 +1,7 @@
 import { isDavitError } from '../base/errors.ts';
 import { bytesToString, compareStrings } from '../base/go-string.ts';
 import type { ValueMap } from '../base/value.ts';
+import { KeyRehearsal } from '../template/key-rehearsal.ts';
 import { TemplateSet, type Trace } from '../template/template-set.ts';
 import type { ValueUsage } from '../template/value-usage.ts';
 import { createScopes, withinScope } from './context/scope.ts';
@@ -38,14 +39,16 @@ export interface TemplateOutput {
   trace(source: string): Trace;
 }
 
-/** Runs every template of the charts, as often as it takes to answer their lookups. */
+/** Runs every template of the charts, as often as it takes to answer their lookups and make their keys. */
 export async function runTemplates(job: TemplateJob): Promise<TemplateOutput> {
   const { input, usage } = job;
   const lookups = new Lookups(input.lookup);
+  const keys = new KeyRehearsal();
   const go = new TemplateSet({
     lookup: (apiVersion, kind, namespace, name) => lookups.answer({ apiVersion, kind, namespace, name }),
-    warn: input.lint ? job.warn : undefined,
+    warn: input.lint ? (message) => void (keys.hasOpen || job.warn(message)) : undefined,
     usage,
+    keys,
   });
   const templates = withoutRepeatedLibraries(templateFilesOf(job.charts));
   const hasEta = templates.some(({ source }) => isEta(source));
@@ -57,6 +60,7 @@ export async function runTemplates(job: TemplateJob): Promise<TemplateOutput> {
   function startPass(values: ValueMap): <T>(file: TemplateFile, run: (engine: Engine, scope: ValueMap) => T) => T {
     const scopes = createScopes(job.charts, values, input);
     go.startPass();
+    keys.startPass();
     return ({ source, chartPath }, run) => {
       const scope = scopes.get(chartPath) as ValueMap;
       return withinScope(scope, source, `${chartPath}/templates`, () => run(engineFor(source), scope));
@@ -83,12 +87,16 @@ export async function runTemplates(job: TemplateJob): Promise<TemplateOutput> {
           within(file, (engine, scope) => engine.execute(file.source, scope)),
         );
       } catch (error) {
-        if (!lookups.hasOpen || isDavitError(error, 'limit')) throw error;
+        if (!(lookups.hasOpen || keys.hasOpen) || isDavitError(error, 'limit')) throw error;
         // An answer may mend it. Meanwhile the other files can ask their questions in the same round.
         failures.push(error);
       }
     }
     if (lookups.hasOpen && (await lookups.settle())) continue;
+    if (keys.hasOpen) {
+      await keys.settle();
+      continue;
+    }
     if (failures.length > 0) throw failures[0];
     return { files, values, trace };
   }

@@ -1,4 +1,5 @@
 import type { ValueMap } from '../base/value.ts';
+import type { KeyRehearsal } from './key-rehearsal.ts';
 import type { ValueUsage } from './value-usage.ts';
 
 /** What templates need from outside. */
@@ -9,4 +10,6 @@ export interface TemplateHost {
   warn?: (message: string) => void;
   /** Learns which values the templates read. */
   usage?: ValueUsage;
+  /** Without it, each key is made when it is asked for. */
+  keys?: KeyRehearsal;
 }

@@ -141,6 +141,8 @@ export class TemplateSet {
   /** A file's n-th call with the same arguments gives the same result in every pass. */
   private remembering(name: string, impure: GoFunction): GoFunction {
     const call = (...args: never[]): Value => {
+      const standIn = this.host.keys?.standIn(name, args);
+      if (standIn) return standIn;
       const key = `${this.running}\0${name}\0${sprint([args])}`;
       const results = this.memo.get(key) ?? [];
       const used = this.memoUsed.get(key) ?? 0;

@@ -1,7 +1,7 @@
 import { bytesToString } from '../../base/go-string.ts';
 import { GoObject, type Value, type ValueList, type ValueMap } from '../../base/value.ts';
 import { formatValue } from '../fmt/index.ts';
-import { formatKey, generateKey, generateRsaKey, parseKey } from './crypto/keys.ts';
+import { formatKey, generateKey, generateRsaKey, PRIVATE_KEY_SIZE, parseKey } from './crypto/keys.ts';
 import { type CertificateRequest, issueCertificate, parseCertificate } from './crypto/x509.ts';
 import { type FunctionTable, fixed } from './define.ts';
 import { decodeBase64 } from './encoding.ts';
@@ -28,6 +28,14 @@ export const CERTIFICATE_FUNCTIONS: FunctionTable = {
     return new Certificate(certificate, key);
   }),
 };
+
+/** For a call that would make an RSA key: the key's size, and a value of the result's type. */
+export function standInFor(name: string, args: readonly Value[]): { size: number; value: Value } | undefined {
+  if (name === 'genPrivateKey')
+    return args[0] === 'rsa' || args[0] === '' ? { size: PRIVATE_KEY_SIZE, value: 'key' } : undefined;
+  const makesKey = name === 'genCA' || name === 'genSelfSignedCert' || name === 'genSignedCert';
+  return makesKey ? { size: KEY_SIZE, value: new Certificate('certificate', 'key') } : undefined;
+}
 
 function authority(commonName: string, days: number, key?: string): Certificate {
   return issue({ commonName, addresses: [], dnsNames: [], days, isAuthority: true }, undefined, key);

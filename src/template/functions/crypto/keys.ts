@@ -3,6 +3,22 @@ import * as der from './der.ts';
 import { nodeCrypto } from './node-crypto.ts';
 
 const PUBLIC_EXPONENT = 65_537n;
+export const PRIVATE_KEY_SIZE = 4096;
+
+/** By size. Each is used once. */
+const primesFoundAhead = new Map<number, bigint[]>();
+
+/** Does the slow part of making an RSA key of that size, on other threads. */
+export async function prepareRsaKey(size: number): Promise<void> {
+  const findPrime = (): Promise<bigint> =>
+    new Promise((resolve, reject) => {
+      nodeCrypto().generatePrime(size / 2, { bigint: true }, (error, prime) =>
+        error ? reject(error) : resolve(prime),
+      );
+    });
+  const primes = await Promise.all([findPrime(), findPrime()]);
+  primesFoundAhead.set(size / 2, [...(primesFoundAhead.get(size / 2) ?? []), ...primes]);
+}
 
 /**
  * OpenSSL finds the two primes, and the rest is arithmetic (RFC 8017). Like Go's, they are plain random primes:
@@ -19,7 +35,7 @@ export function generateRsaKey(size: number): KeyObject {
 
 function generatePrime(size: number): bigint {
   for (;;) {
-    const prime = nodeCrypto().generatePrimeSync(size, { bigint: true });
+    const prime = primesFoundAhead.get(size)?.pop() ?? nodeCrypto().generatePrimeSync(size, { bigint: true });
     // With their top two bits set, two primes have a product of the full size.
     if (prime >> BigInt(size - 2) === 3n && prime % PUBLIC_EXPONENT !== 1n) return prime;
   }
@@ -46,7 +62,7 @@ export function generateKey(type: string): KeyObject | undefined {
   switch (type) {
     case '':
     case 'rsa':
-      return generateRsaKey(4096);
+      return generateRsaKey(PRIVATE_KEY_SIZE);
     case 'dsa':
       return generateKeyPairSync('dsa', { modulusLength: 2048, divisorLength: 256 }).privateKey;
     case 'ecdsa':
