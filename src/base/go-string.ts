@@ -1,5 +1,7 @@
 /** Go strings are bytes. Here a byte that is not part of valid UTF-8 is the lone surrogate U+DC00 + byte. */
 
+import { isUtf8 } from 'node:buffer';
+
 const NOT_ASCII = /[\u0080-\uffff]/;
 const RAW_BYTE_BASE = 0xdc00;
 
@@ -14,12 +16,13 @@ export function isRawByte(codePoint: number): boolean {
 
 export function stringToBytes(text: string): Buffer {
   if (text.isWellFormed()) return Buffer.from(text);
-  const bytes = Buffer.allocUnsafe(Buffer.byteLength(text));
+  const bytes = Buffer.allocUnsafe(text.length * 3);
   let length = 0;
-  for (const character of text) {
-    const code = character.charCodeAt(0);
+  for (let at = 0; at < text.length; at++) {
+    const code = text.codePointAt(at) as number;
     if (code < 0x80 || isRawByte(code)) bytes[length++] = code & 0xff;
-    else length += bytes.write(character, length);
+    else length += bytes.write(String.fromCodePoint(code), length);
+    if (code > 0xffff) at++;
   }
   return bytes.subarray(0, length);
 }
@@ -27,19 +30,20 @@ export function stringToBytes(text: string): Buffer {
 /** Keeps every byte, a byte order mark included. */
 export function bytesToString(bytes: Uint8Array): string {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  const text = buffer.toString();
-  if (!text.includes('\ufffd')) return text;
+  if (isUtf8(buffer)) return buffer.toString();
 
-  const units = Buffer.allocUnsafe(buffer.length * 2);
+  const units = new Uint16Array(buffer.length);
   let length = 0;
   for (let at = 0; at < buffer.length; ) {
     const size = sequenceLength(buffer, at);
-    const byte = buffer[at] as number;
-    if (size > 1) length += units.write(buffer.toString('utf8', at, at + size), length, 'utf16le');
-    else length = units.writeUInt16LE(size === 1 ? byte : RAW_BYTE_BASE + byte, length);
-    at += size || 1;
+    let code = buffer[at++] as number;
+    if (size === 0) code += RAW_BYTE_BASE;
+    if (size > 1) code &= 0x7f >> size;
+    for (let left = size; left > 1; left--) code = (code << 6) | ((buffer[at++] as number) & 0x3f);
+    if (code > 0xffff) units[length++] = 0xd7c0 + (code >> 10);
+    units[length++] = code > 0xffff ? 0xdc00 | (code & 0x3ff) : code;
   }
-  return units.toString('utf16le', 0, length);
+  return Buffer.from(units.buffer, 0, length * 2).toString('utf16le');
 }
 
 /** The length of the UTF-8 sequence that starts there, or 0 if none does. */

@@ -39,7 +39,9 @@ function linesOf(files: ValueMap, name: string): Value {
 /** As in Helm, a malformed pattern matches every file. */
 function glob(files: ValueMap, pattern: string): ValueMap {
   const matches = compileGlob(pattern, 'files');
-  return asFiles(new Map([...files].filter(([name]) => matches?.(name) ?? true)));
+  const found: ValueMap = new Map();
+  for (const name of files.keys()) if (matches?.(name) ?? true) found.set(name, bytesOf(files, name));
+  return asFiles(found);
 }
 
 function asYaml(files: ValueMap, encode: (content: GoBytes) => Value): string {

@@ -19,7 +19,9 @@ export function compileGlob(pattern: string, dialect: GlobDialect): ((name: stri
   if (start && end) return (name: string): boolean => name.startsWith(start) && name.endsWith(end);
   const parts = parseParts([...pattern].reverse(), dialect, false);
   if (!parts) return undefined;
+  const plainStart = pattern.replace(/[*?[{\\].*/s, '');
   return (name: string): boolean => {
+    if (!name.startsWith(plainStart)) return false;
     const characters = [...name];
     return advance(parts, characters, [0]).at(-1) === characters.length;
   };
