@@ -7,6 +7,7 @@ import { writeCodeCache } from './build/code-cache.mjs';
 import { writeDeclarations } from './build/declarations.mjs';
 import { writeNotices } from './build/notices.mjs';
 import {
+  deferHostNameTables,
   separateCommands,
   separateLibraries,
   separateParts,
@@ -74,7 +75,11 @@ async function writeBundles() {
       [separateCommands, separateParts(PARTS), ...plugins],
     ),
   ]);
-  const libraryInputs = await bundle(Object.fromEntries(libraries), [slimCommander, slimKubeClient]);
+  const libraryInputs = await bundle(Object.fromEntries(libraries), [
+    slimCommander,
+    slimKubeClient,
+    deferHostNameTables,
+  ]);
   writeNotices([...ownInputs.flat(), ...libraryInputs], 'dist/THIRD-PARTY-NOTICES.txt');
 }
 

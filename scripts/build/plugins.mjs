@@ -87,3 +87,16 @@ export const slimCommander = replaceImport(
 
 /** chalk loads tty and net to guess how many colours the terminal has. davit always tells it. */
 export const slimChalk = replaceImport('slim-chalk', /^#supports-color$/, /chalk[\\/]source/, 'export default {}');
+
+/** The schema validator builds Unicode tables for international host names as it loads. Hardly any schema needs them. */
+export const deferHostNameTables = {
+  name: 'defer-host-name-tables',
+  setup(build) {
+    build.onLoad({ filter: /@cfworker[\\/]json-schema[\\/]dist[\\/]esm[\\/]format\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(
+        "import { idnHostname } from './idn-hostname.js';",
+        "const idnHostname = (name) => require('./idn-hostname.js').idnHostname(name);",
+      ),
+    }));
+  },
+};

@@ -29,7 +29,8 @@ const text: Field = (value, path, source) => {
 
 /** Text in which every kind of space is a plain one, and nothing is unprintable. */
 const line: Field = (value, path, source) => {
-  const raw = text(value, path, source) as string;
+  const raw = (text(value, path, source) as string).replaceAll('\n', ' ');
+  // Unicode classes are slow to compile.
   return /[^ -~]/.test(raw) ? raw.replace(/\p{White_Space}/gu, ' ').replace(/\p{C}/gu, '') : raw;
 };
 

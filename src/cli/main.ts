@@ -32,7 +32,15 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code === 'EPIPE' || error.code === 'EIO' || process.exitCode) return;
   void fail(new DavitError('file', `cannot write the output: ${error.message}`, { hint: 'check where it goes' }));
 });
-process.stderr.on('error', () => {});
+// Opening stderr loads Node's networking, which a quiet command can do without.
+const openStderr = Object.getOwnPropertyDescriptor(process, 'stderr')?.get as () => NodeJS.WriteStream;
+Object.defineProperty(process, 'stderr', {
+  get(): NodeJS.WriteStream {
+    const value = openStderr().on('error', () => {});
+    Object.defineProperty(process, 'stderr', { value });
+    return value;
+  },
+});
 // Unhandled rejections arrive here too.
 process.on('uncaughtException', (error) => void fail(error).then(exitWhenFlushed));
 

@@ -42,13 +42,16 @@ async function createProgram(wanted: string): Promise<Command> {
     .configureOutput({ outputError: () => {} })
     .enablePositionalOptions();
   withExamples(program, 'davit plan web ./charts/web -n shop', 'davit deploy web ./charts/web -n shop');
-  for (const [heading, entries] of Object.entries(COMMAND_GROUPS)) {
-    for (const { name, summary, aliases = [] } of entries) {
-      const command = program.command(name).description(summary).aliases(aliases).helpGroup(heading);
-      if (wanted !== name && !aliases.includes(wanted)) continue;
-      const module: CommandModule = await import(`./commands/${name}.ts`);
-      module.define(command, { interrupt });
-    }
+  const entries = Object.entries(COMMAND_GROUPS).flatMap(([heading, group]) =>
+    group.map((entry) => ({ heading, ...entry })),
+  );
+  const named = entries.find(({ name, aliases }) => name === wanted || aliases?.includes(wanted));
+  // The other commands matter only to help and to a misspelt name.
+  for (const { name, summary, aliases = [], heading } of named ? [named] : entries) {
+    const command = program.command(name).description(summary).aliases(aliases).helpGroup(heading);
+    if (!named) continue;
+    const module: CommandModule = await import(`./commands/${name}.ts`);
+    module.define(command, { interrupt });
   }
   return program;
 }

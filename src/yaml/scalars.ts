@@ -38,7 +38,8 @@ function resolveNumber(text: string): bigint | number | undefined {
 
 /** Whether go-yaml takes the text for a date or a time. */
 export function isTimestamp(text: string): boolean {
-  const parts = TIMESTAMP.exec(text)?.slice(1).filter(Boolean).map(Number);
+  // The first test spares most runs compiling the second.
+  const parts = /^\d{4}-/.test(text) && TIMESTAMP.exec(text)?.slice(1).filter(Boolean).map(Number);
   if (!parts) return false;
   const [year = 0, month = 0, day = 0, hour = 0, minute = 0, second = 0] = parts;
   // The calendar repeats every 400 years, and Date.UTC misreads the years below 100.

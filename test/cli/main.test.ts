@@ -4,7 +4,7 @@ import { version } from '../../package.json';
 import { COMMAND_GROUPS } from '../../src/cli/command-table.ts';
 import { loadProgram } from '../../src/cli/program.ts';
 import { scratch, scratchChart } from '../support/files.ts';
-import { davit, run } from '../support/run.ts';
+import { davit, run, startDavit } from '../support/run.ts';
 
 test.for(Object.values(COMMAND_GROUPS).flatMap((entries) => entries.map(({ name }) => name)))(
   '%s and its subcommands have an example in their help',
@@ -70,6 +70,14 @@ describe('the process', () => {
     const { code, stderr } = await withPreload(`setTimeout(() => { ${fault} }); setInterval(() => {}, 1000)`);
     expect(code).toBe(1);
     expect(stderr).toMatch(/^error: stray\n {2}hint: .*\n$/);
+  });
+
+  test('prints its result though nobody reads its warnings', async () => {
+    const chart = scratchChart({ 'templates/a.yaml': 'kind: Kept', 'values.yaml': 'known: 1' });
+    const { child, done } = startDavit(['render', chart, '--set', 'unknown=1']);
+    child.stderr.destroy();
+    expect((await davit(['render', chart, '--set', 'unknown=1'])).stderr).toContain('warning');
+    expect(await done).toMatchObject({ code: 0, stdout: expect.stringContaining('kind: Kept') });
   });
 
   test('ends though a timer is left', async () => {
