@@ -1,3 +1,4 @@
+import { buffer } from 'node:stream/consumers';
 import { armor, Decrypter, Encrypter } from 'age-encryption';
 import { DavitError } from '../base/errors.ts';
 import { digObjects, digString, type JsonObject } from '../base/json.ts';
@@ -12,6 +13,11 @@ export function needsSops(recipient: string): boolean {
   return /^(?:ssh-|age1(?!pq1)[a-z][a-z\d-]*1)/.test(recipient);
 }
 
+/** Given bytes, the library collects its result with a `Response`, and Node takes 30 ms to load that class. */
+function streamOf(bytes: Uint8Array): ReadableStream<Uint8Array> {
+  return ReadableStream.from([bytes]);
+}
+
 export async function wrapDataKey(key: Uint8Array, recipient: string): Promise<JsonObject> {
   const encrypter = new Encrypter();
   try {
@@ -22,7 +28,7 @@ export async function wrapDataKey(key: Uint8Array, recipient: string): Promise<J
       hint: 'use the whole age1… line that `davit secret keygen` printed',
     });
   }
-  return { enc: armor.encode(await encrypter.encrypt(key)), recipient };
+  return { enc: armor.encode(await buffer(await encrypter.encrypt(streamOf(key)))), recipient };
 }
 
 /** The file's data key or, if only sops can get it, the kinds of key that it would use. */
@@ -54,7 +60,7 @@ async function tryIdentity(identity: string, wrapped: string): Promise<Uint8Arra
   try {
     const decrypter = new Decrypter();
     decrypter.addIdentity(identity);
-    return await decrypter.decrypt(armor.decode(wrapped));
+    return await buffer(await decrypter.decrypt(streamOf(armor.decode(wrapped))));
   } catch {
     return undefined;
   }
