@@ -159,6 +159,17 @@ describe('with what Debian’s registry cannot do', () => {
     expect(store.seen.map(({ authorization }) => authorization)).toEqual([undefined]);
   });
 
+  test('pushes the blobs side by side, and the manifest after them', async () => {
+    const home = newHome({ 'web.tgz': archiveOf('web', '1.0.0'), 'web.tgz.prov': 'signed' });
+    const waiting = [];
+    const { host, seen } = await serve(({ method }, response) => {
+      if (method === 'PUT') return response.writeHead(201).end();
+      if (waiting.push(response) === 3) for (const held of waiting) held.end();
+    });
+    await succeeds(home.davit(`push web.tgz oci://${host}/charts --plain-http`));
+    expect(seen.map(({ path }) => path.split('/')[4])).toEqual(['blobs', 'blobs', 'blobs', 'manifests']);
+  });
+
   test('refuses a layer or manifest that differs from its digest, and an image', async () => {
     newHome();
     const { host } = await serve(({ url }, response) => {

@@ -47,9 +47,11 @@ export async function pushChart(path: string, remote: string, options: AccessOpt
     await uploadBlob(client, data, attempt);
     return { mediaType, digest: digestOf(data), size: data.length };
   };
-  const config = await upload(media.CHART_CONFIG, Buffer.from(stringifyJson(metadataAsJson(metadata))));
-  const layers = [await upload(media.CHART_LAYER, archive)];
-  if (provenance) layers.push(await upload(media.PROVENANCE_LAYER, provenance));
+  const [config, ...layers] = await Promise.all([
+    upload(media.CHART_CONFIG, Buffer.from(stringifyJson(metadataAsJson(metadata)))),
+    upload(media.CHART_LAYER, archive),
+    ...(provenance ? [upload(media.PROVENANCE_LAYER, provenance)] : []),
+  ]);
 
   const annotations = annotationsFor(metadata, statSync(path).mtime);
   const body = Buffer.from(
