@@ -56,6 +56,8 @@ test.each(exampleCharts)('the built command renders the example %s', async (char
   expect(rendered).toMatchObject({ code: 0, stdout: expect.stringContaining('kind: Service') });
 });
 
+const { recipient: AGE } = await api.generateSecretKey();
+
 /** The modules of Node's own that the command loads. */
 async function builtinsLoadedBy(args) {
   const probe = scratch({ 'probe.cjs': "process.on('exit', () => console.error(process.moduleLoadList.join('\\n')))" });
@@ -67,6 +69,8 @@ async function builtinsLoadedBy(args) {
 test.each([
   ['--help', () => ['--help'], ['tls', 'http', 'http2', 'crypto', 'child_process']],
   ['render', () => ['render', 'app', scratchChart({ 'templates/a.yaml': 'kind: A' })], ['tls', 'http', 'http2']],
+  ['package', () => ['package', scratchChart({}), '-d', scratch()], ['child_process', 'readline/promises']],
+  ['secret encrypt', () => ['secret', 'encrypt', join(scratch({ 's.yaml': 'a: b' }), 's.yaml'), '-a', AGE], ['http']],
 ])('%s loads nothing slow that it has no use for', async (_name, args, slow) => {
   const loaded = await builtinsLoadedBy(args());
   expect(loaded).toContain('fs');

@@ -1,6 +1,4 @@
-import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
-import { text } from 'node:stream/consumers';
 import { DavitError } from '../index.ts';
 
 export interface CredentialFlags {
@@ -16,6 +14,7 @@ export async function ask(question: string, how: { hidden: boolean; otherwise: s
       hint: how.otherwise,
     });
   }
+  const { createInterface } = await import('node:readline/promises');
   const output = how.hidden ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
   const terminal = createInterface({ input: process.stdin, output, terminal: true });
   if (how.hidden) process.stderr.write(`${question}: `);
@@ -39,6 +38,7 @@ export async function passwordFrom({
 }: CredentialFlags): Promise<string | undefined> {
   if (passwordStdin) {
     if (password) throw new DavitError('usage', 'give --password or --password-stdin, not both');
+    const { text } = await import('node:stream/consumers');
     return (await text(process.stdin)).replace(/\r?\n$/, '');
   }
   if (password !== undefined || !username) return password;

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { cacheDir } from '../base/cache-dir.ts';
@@ -15,6 +14,7 @@ export function isDigest(text: string): boolean {
 
 /** `sha256:…`, or the digest by the algorithm of the one that it will be compared with. */
 export function digestOf(data: Uint8Array, like = ''): string {
+  const { createHash } = require('node:crypto') as typeof import('node:crypto');
   const algorithm = like.startsWith('sha512:') ? 'sha512' : 'sha256';
   return `${algorithm}:${createHash(algorithm).update(data).digest('hex')}`;
 }

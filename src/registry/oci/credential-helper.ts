@@ -1,4 +1,3 @@
-import { execFile } from 'node:child_process';
 import { DavitError } from '../../base/errors.ts';
 import { CREDENTIAL_HELPER_MS } from '../limits.ts';
 
@@ -10,6 +9,7 @@ export function runCredentialHelper(
   action: 'get' | 'store' | 'erase',
   input: string,
 ): Promise<string | undefined> {
+  const { execFile } = require('node:child_process') as typeof import('node:child_process');
   const program = `docker-credential-${name}`;
   const hint = 'install or repair it, or change credsStore and credHelpers in the registry configuration';
   return new Promise((resolve, reject) => {

@@ -1,4 +1,3 @@
-import { isIP } from 'node:net';
 import type { HttpRequest, HttpResponse } from '../../base/http/exchange.ts';
 import { basicAuthorization } from '../../base/http/url.ts';
 import { digString, type Json } from '../../base/json.ts';
@@ -22,6 +21,7 @@ export function parseBearerChallenge(header: string): Map<string, string> | unde
 /** Whether a token server is on the registry's host or in its domain, as auth.acme.com is for registry.acme.com. */
 export function isOwnRealm(registry: URL, realm: URL): boolean {
   if (realm.hostname === registry.hostname) return true;
+  const { isIP } = require('node:net') as typeof import('node:net');
   const labels = registry.hostname.split('.');
   if (isIP(registry.hostname) || labels.length < 2) return false;
   const domain = labels.slice(labels.length > 2 ? 1 : 0).join('.');
