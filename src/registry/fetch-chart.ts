@@ -7,7 +7,7 @@ import type { Chart } from '../chart/types.ts';
 import { downloadFromRegistry } from './oci/download.ts';
 import { type Verification, verifyProvenance } from './provenance/verify.ts';
 import { readRepositories, repositoryAt, withAccess, withoutFinalSlash } from './repo/config.ts';
-import { downloadByCurrentIndex, downloadBySavedIndex, downloadFromUrl } from './repo/download.ts';
+import { byCurrentIndex, bySavedIndex, downloadFromUrl } from './repo/download.ts';
 import { accessKey, share } from './share.ts';
 import type { ChartSourceOptions, Download, VerifyOptions } from './types.ts';
 import { constraintFor } from './versions.ts';
@@ -47,7 +47,7 @@ async function download(reference: string, options: ChartSourceOptions): Promise
   constraintFor(options);
   if (repo) {
     const repository = withAccess({ ...repositoryAt(repo), name: undefined }, options);
-    return downloadByCurrentIndex(repository, reference, options);
+    return byCurrentIndex(repository)(reference, options);
   }
 
   const [, name, chart = ''] = /^([^/]+)\/(.+)$/.exec(reference) ?? [];
@@ -60,7 +60,7 @@ async function download(reference: string, options: ChartSourceOptions): Promise
       hint: `check the path; or, if it is in a repository, ${otherwise}`,
     });
   }
-  return downloadBySavedIndex(withAccess(configured, options), chart, options);
+  return bySavedIndex(withAccess(configured, options))(chart, options);
 }
 
 /** A tag or digest in the reference decides what is pulled, so a `version` beside it must agree. */

@@ -178,3 +178,19 @@ test.each([
   depend(home, dependency);
   await expect(updateDependencies(home.path('app'))).rejects.toThrow(message);
 });
+
+test('an update fetches an index once for all its charts, and a chart once for all its aliases', async () => {
+  const home = newHome();
+  const names = Array.from({ length: 20 }, (_, n) => `app${n}`);
+  const repo = await serveRepository(names.map((name) => `${name} 1.0.0`));
+  const from = { version: '1.x', repository: repo.url };
+  const aliased = ['a', 'b'].map((alias) => ({ ...from, name: 'app0', alias }));
+  depend(home, ...aliased, ...names.map((name) => ({ ...from, name })));
+  const locked = await updateDependencies(home.path('app'));
+  expect(locked.map(({ name }) => name)).toEqual(['app0', 'app0', ...names]);
+  const expected = ['/index.yaml', ...names.map((name) => `/${name}-1.0.0.tgz`)];
+  expect(repo.seen.map(({ path }) => path).sort()).toEqual(expected.sort());
+
+  await repo.publish('app0', '1.1.0');
+  expect(await updateDependencies(home.path('app'))).toContainEqual({ ...from, name: 'app0', version: '1.1.0' });
+});

@@ -1,5 +1,6 @@
 import { isAbsolute, join } from 'node:path';
 import pLimit from 'p-limit';
+import { memoize } from '../../base/collections.ts';
 import { DavitError } from '../../base/errors.ts';
 import { archiveNameOf, packArchive } from '../../chart/authoring/archive.ts';
 import { dependencyError, findDependencyFaults } from '../../chart/dependency-check.ts';
@@ -10,8 +11,8 @@ import { MAX_PARALLEL_DOWNLOADS } from '../limits.ts';
 import { downloadFromRegistry } from '../oci/download.ts';
 import { hostIn } from '../oci/reference.ts';
 import { repositoryAt, repositoryNamed, withAccess, withoutFinalSlash } from '../repo/config.ts';
-import { downloadByCurrentIndex, downloadBySavedIndex } from '../repo/download.ts';
-import type { AccessOptions, Download, VerifyOptions } from '../types.ts';
+import { byCurrentIndex, bySavedIndex, type Downloader } from '../repo/download.ts';
+import type { AccessOptions, VerifyOptions } from '../types.ts';
 import { chooseVersion } from '../versions.ts';
 import type { DependentChart } from './folder.ts';
 import type { LockedDependency } from './lock.ts';
@@ -40,15 +41,26 @@ export async function obtainAll(
   options: DependencyOptions,
 ): Promise<ObtainedDependency[]> {
   const credentialsHost = hostForCredentials(dependencies, options);
-  const limit = pLimit(MAX_PARALLEL_DOWNLOADS);
-  const obtain = async ({ name, version = '', repository = '' }: ChartDependency): Promise<ObtainedDependency> => {
-    const wanted = { name, version, repository };
+  const anonymous = { ...options, username: undefined, password: undefined };
+  const downloaderAt = memoize((url: string) =>
+    downloaderFor(url, hostIn(url) === credentialsHost ? options : anonymous),
+  );
+  const obtain = async (wanted: LockedDependency): Promise<ObtainedDependency> => {
+    const { name, version, repository } = wanted;
     if (repository === '') return keptInPlace(parent, wanted);
     if (repository.startsWith('file://')) return fromFolder(parent.folder, wanted, options);
-    const anonymous = { ...options, username: undefined, password: undefined };
-    return fromServer(wanted, hostIn(repository) === credentialsHost ? options : anonymous);
+    if (!repository.includes('://')) throw notAUrl(wanted);
+    const fetched = await openDownload(await downloaderAt(repository)(name, { version }), name, options);
+    return obtained(wanted, fetched.chart, fetched.archive, fetched.version);
   };
-  return limit.map(dependencies, obtain).finally(() => limit.clearQueue());
+  const limit = pLimit(MAX_PARALLEL_DOWNLOADS);
+  // A chart may be listed many times, under aliases.
+  const obtainOnce = memoize((wanted: string) => limit(obtain, JSON.parse(wanted)));
+  return Promise.all(
+    dependencies.map(({ name, version = '', repository = '' }) =>
+      obtainOnce(JSON.stringify({ name, version, repository })),
+    ),
+  ).finally(() => limit.clearQueue());
 }
 
 /** The one host that given credentials can be meant for. As in Helm, that is a registry rather than a repository. */
@@ -94,24 +106,20 @@ async function fromFolder(
   return obtained(wanted, chart, packArchive(chart.metadata.name, chart.raw));
 }
 
-async function fromServer(wanted: LockedDependency, options: DependencyOptions): Promise<ObtainedDependency> {
-  const { chart, archive, version } = await openDownload(await download(wanted, options), wanted.name, options);
-  return obtained(wanted, chart, archive, version);
+function notAUrl({ name, repository }: LockedDependency): DavitError {
+  return new DavitError('chart', `the repository of the dependency ${name} is not a URL: ${repository}`, {
+    hint: `write "@${repository}" for a repository that you added, or file://${repository} for a folder`,
+  });
 }
 
-async function download(wanted: LockedDependency, options: DependencyOptions): Promise<Download> {
-  const { name, version, repository: url } = wanted;
-  if (url.startsWith('oci://'))
-    return downloadFromRegistry(`${withoutFinalSlash(url)}/${name}`, { ...options, version });
-  if (!url.includes('://')) {
-    throw new DavitError('chart', `the repository of the dependency ${name} is not a URL: ${url}`, {
-      hint: `write "@${url}" for a repository that you added, or file://${url} for a folder`,
-    });
+function downloaderFor(url: string, options: DependencyOptions): Downloader {
+  if (url.startsWith('oci://')) {
+    return (name, wish) => downloadFromRegistry(`${withoutFinalSlash(url)}/${name}`, { ...options, ...wish });
   }
   const repository = withAccess(repositoryAt(url), options);
   return options.skipRefresh && repository.name
-    ? downloadBySavedIndex({ ...repository, name: repository.name }, name, { version })
-    : downloadByCurrentIndex(repository, name, { version });
+    ? bySavedIndex({ ...repository, name: repository.name })
+    : byCurrentIndex(repository);
 }
 
 function obtained(

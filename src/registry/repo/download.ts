@@ -1,3 +1,4 @@
+import { memoize, once } from '../../base/collections.ts';
 import { DavitError } from '../../base/errors.ts';
 import { isOk } from '../../base/http/request.ts';
 import { fileNameIn, parseHttpUrl, redact } from '../../base/http/url.ts';
@@ -11,32 +12,33 @@ import { downloadError, get, urlIn } from './http.ts';
 import { type IndexEntry, type IndexFile, readEntries } from './index-file.ts';
 import { downloadIndex, savedIndex } from './index-store.ts';
 
-/** A chart by the index that `repo update` last saved. */
-export async function downloadBySavedIndex(
-  repository: NamedRepository,
-  name: string,
-  wish: VersionWish,
-): Promise<Download> {
-  const entry = entryIn(repository, await savedIndex(repository), name, wish);
-  // The same version by URL, as Chart.lock names it, then needs no server either.
-  rememberAs(entryName(repository, name, entry.version), Buffer.from(JSON.stringify(entry)));
-  return downloadEntry(repository, entry);
+/** Downloads charts of one repository, and gets its index once for all of them. */
+export type Downloader = (name: string, wish: VersionWish) => Promise<Download>;
+
+/** By the index that `repo update` last saved. */
+export function bySavedIndex(repository: NamedRepository): Downloader {
+  const index = once(() => savedIndex(repository));
+  return async (name, wish) => {
+    const entry = entryIn(repository, await index(), name, wish);
+    // The same version by URL, as Chart.lock names it, then needs no server either.
+    rememberAs(entryName(repository, name, entry.version), Buffer.from(JSON.stringify(entry)));
+    return downloadEntry(repository, entry);
+  };
 }
 
-/** A chart by the index that the server has now, or for an exact version by its last entry if the server is down. */
-export async function downloadByCurrentIndex(
-  repository: Repository,
-  name: string,
-  wish: VersionWish,
-): Promise<Download> {
-  const fetch = async (hasCopy: boolean): Promise<Buffer> =>
-    Buffer.from(JSON.stringify(entryIn(repository, await downloadIndex(repository, hasCopy), name, wish)));
-  const data = await (isExactVersion(wish.version)
-    ? fetchByName(entryName(repository, name, wish.version), repository.access, fetch)
-    : fetch(false));
-  const entry: IndexEntry = JSON.parse(data.toString());
-  rememberAs(entryName(repository, name, entry.version), data);
-  return downloadEntry(repository, entry);
+/** By the index that the server has now, or for an exact version by its last entry if the server is down. */
+export function byCurrentIndex(repository: Repository): Downloader {
+  const index = memoize((hasCopy: boolean) => downloadIndex(repository, hasCopy));
+  return async (name, wish) => {
+    const fetch = async (hasCopy: boolean): Promise<Buffer> =>
+      Buffer.from(JSON.stringify(entryIn(repository, await index(hasCopy), name, wish)));
+    const data = await (isExactVersion(wish.version)
+      ? fetchByName(entryName(repository, name, wish.version), repository.access, fetch)
+      : fetch(false));
+    const entry: IndexEntry = JSON.parse(data.toString());
+    rememberAs(entryName(repository, name, entry.version), data);
+    return downloadEntry(repository, entry);
+  };
 }
 
 function entryName(repository: Repository, name: string, version: string): string {

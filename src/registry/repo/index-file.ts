@@ -1,3 +1,4 @@
+import { once } from '../../base/collections.ts';
 import { DavitError, isDavitError } from '../../base/errors.ts';
 import { dig, digObjects, isJsonObject, type Json, type JsonObject } from '../../base/json.ts';
 import { decodeText } from '../../base/text.ts';
@@ -23,14 +24,18 @@ export interface IndexEntry {
 
 type Entries = Map<string, IndexEntry[]>;
 
+/** What takes a pass over the whole index is done once, however many charts are looked up in it. */
+const passes = new WeakMap<IndexFile, { sections: IndexSections | undefined; whole: () => Entries }>();
+
 /** The versions of each chart, or only of the one named. */
 export function readEntries(index: IndexFile, only?: string): Entries {
-  const sections = splitIndex(index.bytes);
+  const { sections, whole } = passes.get(index) ?? {
+    sections: splitIndex(index.bytes),
+    whole: once(() => entriesIn(parseIndex(index).entries)),
+  };
+  passes.set(index, { sections, whole });
   // A real mistake is found again in the whole, with its true line.
-  return (
-    (sections && unlessInvalid(() => readBySection(sections, index.source, only))) ??
-    entriesIn(parseIndex(index).entries)
-  );
+  return (sections && unlessInvalid(() => readBySection(sections, index.source, only))) ?? whole();
 }
 
 function readBySection(
