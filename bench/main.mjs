@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { OPERATIONS } from './life-cycle.mjs';
 import { progress } from './report.mjs';
+import { chartCommandsSuite } from './suites/chart-commands.mjs';
 import { chartIndexSuite } from './suites/chart-index.mjs';
 import { deploySuite } from './suites/deploy.mjs';
 import { floorSuite } from './suites/floor.mjs';
@@ -21,6 +22,7 @@ const SUITES = [
   { name: 'start-up', run: startUpSuite },
   { name: 'render', run: renderSuite },
   { name: 'chart-index', run: chartIndexSuite },
+  { name: 'chart-commands', run: chartCommandsSuite },
   { name: 'deploy', run: deploySuite },
   { name: 'floor', run: floorSuite },
   { name: 'scale', run: scaleSuite },
