@@ -16,6 +16,7 @@ const RENAMED: Readonly<Record<string, string>> = {
 const ABSENT: Readonly<Record<string, string>> = {
   env: "davit reads Helm's HELM_* variables and configuration files, and has no settings of its own to print",
   plugin: 'davit has no plugins: for helm-diff use davit plan, and for helm-secrets use davit secret',
+  'search hub': 'search on artifacthub.io; davit search repo searches the repositories that you added',
 };
 
 const CREDENTIAL_FLAG = /^(--password|--kube-token)(=|$)/;
@@ -39,8 +40,8 @@ function carryOver(args: readonly string[]): string[] {
 /** For a command of Helm's that davit lacks, throws an error that says what to use. */
 export function refuseHelmCommand(words: readonly string[], globalFlags: readonly string[]): void {
   const [first = '', second, third = ''] = words;
-  if (Object.hasOwn(ABSENT, first))
-    throw new DavitError('usage', `there is no davit ${first}`, { hint: ABSENT[first] });
+  const absent = [first, `${first} ${second}`].find((name) => Object.hasOwn(ABSENT, name));
+  if (absent) throw new DavitError('usage', `there is no davit ${absent}`, { hint: ABSENT[absent] });
   // A release may be named upgrade, and then a revision follows.
   const name = first === 'diff' && !/^(\d*|-.*)$/.test(third) ? `diff ${second}` : first;
   if (!Object.hasOwn(RENAMED, name)) return;

@@ -30,6 +30,7 @@ describe.concurrent('a wrong command line', () => {
     [['template', '\x1b[2J'], "hint: davit render $'\\u001b[2J'\n"],
     [['diff', 'upgrade', 'web', '.'], 'hint: davit plan web .\n'],
     [['plugin', 'list'], 'davit has no plugins'],
+    [['search', 'hub', 'nginx'], 'davit search repo searches'],
     [
       ['-n', 'shop', 'lisst'],
       "error: unknown command 'lisst'\n  hint: did you mean list? Otherwise see davit --help\n",
