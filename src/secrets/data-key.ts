@@ -1,5 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import { armor, Decrypter, Encrypter } from 'age-encryption';
+import { armor, Decrypter, Encrypter, identityToRecipient } from 'age-encryption';
 import { DavitError } from '../base/errors.ts';
 import { digObjects, digString, type JsonObject } from '../base/json.ts';
 import { keySources } from './identities.ts';
@@ -41,12 +41,8 @@ export async function unwrapDataKey({ metadata, source }: SopsFile): Promise<Uin
   for (const { name, text } of entries.length > 0 ? keySources(recipients) : []) {
     tried.add(name);
     if (/AGE-PLUGIN-|AGE ENCRYPTED FILE|^age-encryption/.test(text)) others.push('passphrase-protected or plugin age');
-    for (const identity of text.match(IDENTITY)?.filter((found) => found[0] !== '#') ?? []) {
-      for (const entry of entries) {
-        const key = await tryIdentity(identity, digString(entry, 'enc') ?? '');
-        if (key) return key;
-      }
-    }
+    const key = await tryIdentities(text.match(IDENTITY)?.filter((found) => found[0] !== '#') ?? [], entries);
+    if (key) return key;
   }
   if (others.length > 0) return others;
   throw new DavitError('secret', tried.size > 0 ? 'none of your age keys opens the file' : 'no age key was found', {
@@ -54,6 +50,23 @@ export async function unwrapDataKey({ metadata, source }: SopsFile): Promise<Uin
     details: [...recipients.map((name) => `encrypted to ${name}`), ...[...tried].map((name) => `tried ${name}`)],
     hint: 'set SOPS_AGE_KEY_FILE or SOPS_AGE_KEY to the private key of one of its recipients',
   });
+}
+
+/** Each try is a key exchange, so an entry that names the key comes first. A name can be wrong, so the others follow. */
+async function tryIdentities(
+  identities: readonly string[],
+  entries: readonly JsonObject[],
+): Promise<Uint8Array | undefined> {
+  const own = await Promise.all(identities.map((identity) => identityToRecipient(identity).catch(() => '')));
+  for (const isNamed of [true, false]) {
+    for (const [index, identity] of identities.entries()) {
+      for (const entry of entries.filter(({ recipient }) => (recipient === own[index]) === isNamed)) {
+        const key = await tryIdentity(identity, digString(entry, 'enc') ?? '');
+        if (key) return key;
+      }
+    }
+  }
+  return undefined;
 }
 
 async function tryIdentity(identity: string, wrapped: string): Promise<Uint8Array | undefined> {

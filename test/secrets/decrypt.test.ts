@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import { Decrypter } from 'age-encryption';
 import fc from 'fast-check';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { decryptText, decryptValues } from '../../src/secrets/decrypt.ts';
 import { encryptText } from '../../src/secrets/encrypt.ts';
 import { isEncrypted } from '../../src/secrets/is-encrypted.ts';
@@ -91,6 +92,16 @@ test('finds the key wherever SOPS does', async () => {
     expect(await decryptText(text, 'f')).toBe(PLAIN);
     vi.stubEnv(name, '/nonexistent');
   }
+});
+
+test('tries first the entry that names one of the keys, and then the others', async () => {
+  const text = await encrypted({ age: [otherKey.recipient, key.recipient] });
+  vi.stubEnv('SOPS_AGE_KEY', `AGE-SECRET-KEY-1DAMAGED\n${key.keyFileText}`);
+  const tries = vi.spyOn(Decrypter.prototype, 'decrypt');
+  onTestFinished(() => tries.mockRestore());
+  expect(await decryptText(text, 'f')).toBe(PLAIN);
+  expect(tries).toHaveBeenCalledTimes(1);
+  expect(await decryptText(text.replace(key.recipient, 'age1renamed'), 'f')).toBe(PLAIN);
 });
 
 test('says when a key needs sops', async () => {
