@@ -9,6 +9,7 @@ import { type Entry, idOf, loadStack, refuseDuplicates, type Stack } from './fil
 import { isInstalled, select } from './file/select.ts';
 import { type Agenda, blame, type DeployJob, isDeploy, type Job, type RemovalJob } from './job.ts';
 import { marksOf, otherOwner, refuseForeignRemoval, refuseForgottenEnvironment } from './marks.ts';
+import { planJobs } from './plan-jobs.ts';
 import type { StackOptions } from './types.ts';
 
 /** Makes the jobs of a file's releases. */
@@ -111,8 +112,8 @@ async function connectAll(stack: Stack, selected: readonly Entry[], connectTo: C
   return clusters;
 }
 
-/** What deploying the file takes or, with `uninstall`, removing all of it. */
-export async function readAgenda(
+/** Plans what deploying the file takes or, with `uninstall`, removing all of it. */
+export async function planAgenda(
   options: StackOptions,
   connectTo: Connect,
   goal: 'deploy' | 'uninstall',
@@ -142,12 +143,9 @@ export async function readAgenda(
   const jobs = [...byEntry.values()];
   shareNamespaces(jobs.filter(isDeploy));
 
-  const dropped = await searching;
-  return {
-    name: stack.name,
-    environment: stack.environment,
-    jobs: options.prune ? [...jobs, ...pruneJobs(dropped, jobs, options)] : jobs,
-    dropped: options.prune ? [] : dropped.map(({ member }) => member),
-    warnings,
-  };
+  // The search goes through the records of the whole cluster, so only pruning waits for it.
+  if (options.prune) jobs.push(...pruneJobs(await searching, jobs, options));
+  await planJobs(jobs, options.signal);
+  const dropped = options.prune ? [] : (await searching).map(({ member }) => member);
+  return { name: stack.name, environment: stack.environment, jobs, dropped, warnings };
 }

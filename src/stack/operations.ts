@@ -1,6 +1,6 @@
 import { abortable } from '../base/abort.ts';
 import { checkOptions, type Misnomers } from '../base/options.ts';
-import { readAgenda } from './agenda.ts';
+import { planAgenda } from './agenda.ts';
 import { type Connect, withConnections } from './connections.ts';
 import type { Agenda } from './job.ts';
 import { describeAgenda, planJobs } from './plan-jobs.ts';
@@ -8,7 +8,7 @@ import { runJobs } from './run-jobs.ts';
 import { savedAgenda, saveStack } from './saved-stack.ts';
 import type { SavedStack, StackOptions, StackPlan, StackPlanOptions, StackResult, StackRunOptions } from './types.ts';
 
-type Goal = Parameters<typeof readAgenda>[2];
+type Goal = Parameters<typeof planAgenda>[2];
 
 const MISNOMERS: Misnomers = [
   [['dryRun'], 'call planStack or planUninstallStack, which write nothing'],
@@ -23,11 +23,7 @@ function withClusters<T>(options: StackRunOptions, work: (connectTo: Connect) =>
 }
 
 function withPlanned<T>(options: StackOptions, goal: Goal, work: (agenda: Agenda) => Promise<T>): Promise<T> {
-  return withClusters(options, async (connectTo) => {
-    const agenda = await readAgenda(options, connectTo, goal);
-    await planJobs(agenda, options.signal);
-    return work(agenda);
-  });
+  return withClusters(options, async (connectTo) => work(await planAgenda(options, connectTo, goal)));
 }
 
 export function plan(options: StackPlanOptions, goal: Goal): Promise<StackPlan> {
@@ -45,7 +41,7 @@ export function run(options: StackOptions, goal: Goal): Promise<StackResult> {
 export function runSaved(saved: SavedStack, options: StackRunOptions): Promise<StackResult> {
   return withClusters(options, async (connectTo) => {
     const agenda = await savedAgenda(saved, connectTo, options);
-    await planJobs(agenda, options.signal);
+    await planJobs(agenda.jobs, options.signal);
     return runJobs(agenda, options, { isReviewed: true });
   });
 }

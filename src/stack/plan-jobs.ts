@@ -79,7 +79,7 @@ function joined(failures: readonly { job: Job; error: unknown }[]): unknown {
 }
 
 /** Plans every job, each on top of what the releases before it will have done. It writes nothing. */
-export async function planJobs({ jobs }: Agenda, signal: AbortSignal | undefined): Promise<void> {
+export async function planJobs(jobs: readonly Job[], signal: AbortSignal | undefined): Promise<void> {
   const planning = new Map<Job, Promise<unknown>>();
   for (const job of sortGraph(jobs, predecessorsOf)) {
     const needsArePlanned = Promise.all(job.needs.map((need) => planning.get(need))).then(() =>

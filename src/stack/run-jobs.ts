@@ -9,7 +9,6 @@ import { DavitError } from '../base/errors.ts';
 import { runGraph, sortGraph } from '../base/graph.ts';
 import { describeRef } from '../base/object.ts';
 import type { RunEvent } from '../execute/events.ts';
-import { requestWithin } from '../execute/within-time.ts';
 import type { Plan } from '../plan/plan.ts';
 import {
   type Agenda,
@@ -66,8 +65,6 @@ async function runDeploy(job: DeployJob, { isReviewed, followsChange, signal, on
 
   const options = { ...optionsOf(job, signal), onEvent };
   const session = openSession(job.cluster, options);
-  if (followsChange)
-    await requestWithin(session, 'planning', (signal) => job.cluster.discovery({ refresh: true, signal }));
   let reusable = followsChange ? undefined : planned;
   const prepare = async (ground: Ground): Promise<PreparedDraft> => {
     const known = baseOf(ground.history) === baseOf(planned.history) && reusable;
