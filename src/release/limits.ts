@@ -5,6 +5,9 @@ export const LARGEST_UNPACKED_RECORD_BYTES: number = 256 * 1024 * 1024;
 
 export const MOST_RECORD_PARTS = 64;
 
+/** So many records are held at a time when many are read, as each can be megabytes. */
+export const RECORDS_AT_ONCE = 32;
+
 export const HEARTBEAT_MS = 4000;
 
 /** A holder whose last renewal began this long ago stops writing. */

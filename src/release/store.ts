@@ -8,6 +8,7 @@ import { unpack } from './codec.ts';
 import { bytesIn, holderOf, type StorageKind, storageKind } from './driver.ts';
 import type { History, Revision } from './history.ts';
 import { SYSTEM_LABELS } from './labels.ts';
+import { RECORDS_AT_ONCE } from './limits.ts';
 import { type Bulk, type Part, partNamesOf, repack, repackInfo, withBulk } from './oversize.ts';
 import { checkReleaseName, type ReleaseInfo, type ReleaseRecord, type ReleaseStatus, withInfo } from './record.ts';
 import { withSecretsRestored } from './secret-list.ts';
@@ -17,8 +18,20 @@ const PART_TYPE = 'davit.dev/release-part.v1';
 /** A heartbeat must not queue behind the release's objects. */
 const WRITE_OPTIONS = { fieldManager: FIELD_MANAGER, metadataOnly: true, urgent: true };
 
+/** Which records come along with a list of revisions. */
+interface Along {
+  terms: readonly string[];
+  limit?: number;
+}
+
+const CURRENT: Along = { terms: ['status!=superseded'] };
+
 function unixSeconds(): string {
   return String(Math.floor(Date.now() / 1000));
+}
+
+function holderName(release: string, revision: number): string {
+  return `sh.helm.release.v1.${release}.v${revision}`;
 }
 
 function damaged(holder: KubeObject, why: string): DavitError {
@@ -73,12 +86,27 @@ export class ReleaseStore {
   /** The revisions of a release. The records of those that are not superseded come along in the same round trip. */
   async history(name: string, signal?: AbortSignal): Promise<History> {
     checkReleaseName(name);
-    return this.#withCurrentRecords([`name=${name}`], signal);
+    return this.#withRecords([`name=${name}`], CURRENT, signal);
+  }
+
+  /** As `history`, for reading every record: all come along, unless the history is unusually long. */
+  async historyWithRecords(name: string, signal?: AbortSignal): Promise<History> {
+    checkReleaseName(name);
+    return this.#withRecords([`name=${name}`], { terms: [], limit: RECORDS_AT_ONCE }, signal);
+  }
+
+  /** One revision, at a cost that does not grow with the history. */
+  async revision(name: string, number: number, signal?: AbortSignal): Promise<Revision | undefined> {
+    checkReleaseName(name);
+    const ref = { apiVersion: 'v1', kind: this.kind, namespace: this.#namespace, name: holderName(name, number) };
+    const holder = await this.#cluster.get(ref, { signal });
+    const found = this.#sorted(holder?.metadata.labels?.owner === 'helm' ? [holder] : [], signal);
+    return found.find((revision) => revision.name === name && revision.number === number);
   }
 
   /** As `history`, for every release. */
   all(signal?: AbortSignal): Promise<Revision[]> {
-    return this.#withCurrentRecords([], signal);
+    return this.#withRecords([], CURRENT, signal);
   }
 
   /** The rights that writing records takes. */
@@ -93,7 +121,7 @@ export class ReleaseStore {
     labels: Record<string, string>,
   ): KubeObject {
     const system = { owner: 'helm', name, status: info.status, version: String(version), createdAt: unixSeconds() };
-    const metadata = { name: `sh.helm.release.v1.${name}.v${version}`, namespace, labels: { ...labels, ...system } };
+    const metadata = { name: holderName(name, version), namespace, labels: { ...labels, ...system } };
     return holderOf(this.kind, metadata, bytes, RECORD_TYPE);
   }
 
@@ -202,9 +230,9 @@ export class ReleaseStore {
     }
   }
 
-  async #withCurrentRecords(terms: readonly string[], signal: AbortSignal | undefined): Promise<Revision[]> {
+  async #withRecords(terms: readonly string[], along: Along, signal: AbortSignal | undefined): Promise<Revision[]> {
     const lists = await Promise.all([
-      this.#cluster.list(this.#collection([...terms, 'status!=superseded'].join()), { signal }),
+      this.#cluster.list(this.#collection([...terms, ...along.terms].join()), { limit: along.limit, signal }),
       this.#cluster.list(this.#collection(terms.join()), { metadataOnly: true, signal }),
     ]);
     const holders = uniqueBy(lists.flat(), ({ metadata }) => `${metadata.namespace}/${metadata.name}`);

@@ -11,7 +11,7 @@ import { releaseRedactor, secretsIn } from '../../resource/redactors.ts';
 import type { Resource, Role } from '../../resource/resource.ts';
 import { StoredReader } from '../release-state.ts';
 import { decryptedIn } from './masking.ts';
-import { type InspectOptions, readHistory, revisionIn } from './revision.ts';
+import { type InspectOptions, readRevision } from './revision.ts';
 
 export interface DiffOptions extends Omit<InspectOptions, 'revision'> {
   from: number;
@@ -88,11 +88,11 @@ function valuesDifference(from: ReleaseRecord, to: ReleaseRecord, mask: Mask): R
 /** Compares what two revisions stored. It does not look at live objects. */
 export function diffRevisions(cluster: Cluster, options: DiffOptions): Promise<RevisionDiff> {
   return abortable(options.signal, async () => {
-    const [history, discovery] = await Promise.all([
-      readHistory(cluster, options),
+    const [first, second, discovery] = await Promise.all([
+      readRevision(cluster, options, options.from),
+      readRevision(cluster, options, options.to),
       cluster.discovery({ signal: options.signal }),
     ]);
-    const [first, second] = await Promise.all([revisionIn(history, options.from), revisionIn(history, options.to)]);
     const { name, namespace } = first;
     const reader = new StoredReader({ namespace, isNamespaced: scopeOf(discovery, []) });
     const [oldRecord, newRecord, oldResources, newResources] = await Promise.all([

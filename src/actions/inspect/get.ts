@@ -12,7 +12,7 @@ import type { ReleaseInfo, ReleaseRecord, StoredHook } from '../../release/recor
 import type { Redact } from '../../resource/redact.ts';
 import { documentRedactor } from '../../resource/redactors.ts';
 import { decryptedIn, redactValues } from './masking.ts';
-import { type InspectOptions, readHistory, revisionIn } from './revision.ts';
+import { type InspectOptions, readRevision } from './revision.ts';
 import { formatRecordTime } from './times.ts';
 
 /** A partial object that the release puts into an object that it does not own. */
@@ -90,7 +90,7 @@ export function detailsOf(
 /** What a revision was deployed with. */
 export function getRelease(cluster: Cluster, options: InspectOptions): Promise<ReleaseDetails> {
   return abortable(options.signal, async () => {
-    const revision = await revisionIn(await readHistory(cluster, options), options.revision);
+    const revision = await readRevision(cluster, options, options.revision);
     return detailsOf(revision, await revision.record(), options.showSecrets);
   });
 }

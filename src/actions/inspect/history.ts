@@ -1,7 +1,7 @@
 import { abortable } from '../../base/abort.ts';
 import type { Cluster } from '../../kube/types.ts';
 import type { ReleaseOptions } from '../options.ts';
-import { readHistory } from './revision.ts';
+import { openSession, releaseNotFound } from '../session.ts';
 import { type RevisionSummary, takeSummaries } from './summary.ts';
 
 export interface HistoryOptions extends ReleaseOptions {
@@ -12,7 +12,9 @@ export interface HistoryOptions extends ReleaseOptions {
 /** A release's revisions, oldest first. */
 export function releaseHistory(cluster: Cluster, options: HistoryOptions): Promise<RevisionSummary[]> {
   return abortable(options.signal, async () => {
-    const history = await readHistory(cluster, options);
+    const { store, release, signal } = openSession(cluster, options);
+    const history = await store.historyWithRecords(release.name, signal);
+    if (history.length === 0) throw releaseNotFound(release);
     return takeSummaries(history.slice(0, options.max || undefined).reverse());
   });
 }

@@ -12,15 +12,21 @@ export interface InspectOptions extends ReleaseOptions {
   showSecrets?: boolean;
 }
 
-/** The revisions of a release that exists, newest first. */
-export async function readHistory(cluster: Cluster, options: ReleaseOptions): Promise<History> {
-  const { store, release } = openSession(cluster, options);
-  const history = await store.history(release.name, options.signal);
-  if (history.length === 0) throw releaseNotFound(release);
-  return history;
-}
-
 /** As in Helm, 0 is the newest. */
 export async function revisionIn(history: History, number: number | undefined): Promise<Revision> {
   return number ? chooseRevision(history, number) : (history[0] as Revision);
+}
+
+/** Only the newest revision, or the error for one that is missing, takes a look at the history. */
+export async function readRevision(
+  cluster: Cluster,
+  options: ReleaseOptions,
+  number: number | undefined,
+): Promise<Revision> {
+  const { store, release, signal } = openSession(cluster, options);
+  const numbered = number && (await store.revision(release.name, number, signal));
+  if (numbered) return numbered;
+  const history = await store.history(release.name, signal);
+  if (history.length === 0) throw releaseNotFound(release);
+  return revisionIn(history, number);
 }

@@ -4,7 +4,7 @@ import { groupKindOf } from '../../base/object.ts';
 import { type Cluster, type Discovery, isKubeError } from '../../kube/types.ts';
 import { DEFAULT_SETTINGS, type Intent, plainIntent } from '../../plan/intent.ts';
 import { Observer } from '../../plan/observe.ts';
-import { readLive } from '../../plan/read-live.ts';
+import { type LiveQuery, type ReadAhead, readLive, startReading } from '../../plan/read-live.ts';
 import { isUnavailable, scopeOf } from '../../plan/scope.ts';
 import { stagesOf } from '../../plan/stages.ts';
 import { maskSides } from '../../resource/mask.ts';
@@ -27,6 +27,8 @@ export interface StatusResult {
 interface Survey {
   cluster: Cluster;
   discovery: Discovery;
+  /** Shared with the observer, so that each object is read once. */
+  ahead: ReadAhead;
   /** Undefined for a revision that the cluster is no longer meant to match. */
   observer: Observer | undefined;
   masks: Masks;
@@ -39,9 +41,13 @@ function isStanding(resource: Resource): boolean {
   return resource.role !== 'hook' && [...stagesOf(resource, 'install'), ...stagesOf(resource, 'upgrade')].length > 0;
 }
 
+function queryFor({ ref }: Resource): LiveQuery {
+  return { ref, whole: true };
+}
+
 /** Objects of one kind in one namespace, so that what cannot be read hides nothing else. */
 async function surveyGroup(resources: Resource[], survey: Survey): Promise<ObjectStatus[]> {
-  const { cluster, discovery, observer, masks, signal } = survey;
+  const { cluster, discovery, ahead, observer, masks, signal } = survey;
   const unknown = (message: string): ObjectStatus[] =>
     resources.map(({ ref }) => ({
       ...ref,
@@ -54,9 +60,8 @@ async function surveyGroup(resources: Resource[], survey: Survey): Promise<Objec
   if (resources.some(({ ref }) => isUnavailable(discovery, ref) && !discovery.find(ref.apiVersion, ref.kind)))
     return unknown('the API server does not answer for its group');
   try {
-    const queries = resources.map(({ ref }) => ({ ref, whole: true }));
     const [live, observations] = await Promise.all([
-      readLive(cluster, discovery, queries, signal),
+      readLive(cluster, discovery, resources.map(queryFor), signal, ahead),
       observer?.observe(resources),
     ]);
     return resources.map((resource, index) => {
@@ -86,11 +91,13 @@ export function releaseStatus(cluster: Cluster, options: InspectOptions): Promis
       const reader = new StoredReader({ namespace: session.release.namespace, isNamespaced: scopeOf(discovery, []) });
       const stored = await reader.resourcesOf(revision);
       const wanted = stored.filter(isStanding).map(neverRecreated);
+      const ahead = startReading(cluster, discovery, wanted.map(queryFor), signal);
       const intent: Intent = {
         ...plainIntent('upgrade', wanted, session.release),
         held: wanted,
         deployed: new Set(wanted.map(({ key }) => key)),
         receipts: record.davit?.receipts ?? {},
+        ahead,
       };
       const isCurrent = revision === history[0] || revision.status === 'deployed';
       const observer = isCurrent ? new Observer(cluster, discovery, intent, DEFAULT_SETTINGS, signal) : undefined;
@@ -99,7 +106,7 @@ export function releaseStatus(cluster: Cluster, options: InspectOptions): Promis
         ? UNMASKED
         : { sides: (sides) => maskSides(sides, redact), text: redact };
       const groups = [...groupBy(wanted, ({ ref }) => `${groupKindOf(ref)} ${ref.namespace}`).values()];
-      const survey = { cluster, discovery, observer, masks, signal };
+      const survey = { cluster, discovery, ahead, observer, masks, signal };
       return { release, objects: (await Promise.all(groups.map((group) => surveyGroup(group, survey)))).flat() };
     });
   });

@@ -1,10 +1,9 @@
 import { isDavitError } from '../../base/errors.ts';
 import type { Revision } from '../../release/history.ts';
+import { RECORDS_AT_ONCE } from '../../release/limits.ts';
 import type { ReleaseStatus } from '../../release/record.ts';
 import { documentRedactor } from '../../resource/redactors.ts';
 import { decryptedIn } from './masking.ts';
-
-const AT_ONCE = 32;
 
 /** One line of a list or a history. */
 export interface RevisionSummary {
@@ -53,7 +52,11 @@ async function summaryOf(revision: Revision): Promise<RevisionSummary[]> {
  * holds on to its unpacked record, which can be megabytes.
  */
 export async function takeSummaries(queue: Revision[]): Promise<RevisionSummary[]> {
-  const summaries: RevisionSummary[] = [];
-  while (queue.length > 0) summaries.push(...(await Promise.all(queue.splice(0, AT_ONCE).map(summaryOf))).flat());
-  return summaries;
+  const summaries: RevisionSummary[][] = queue.map(() => []);
+  const work = async (): Promise<void> => {
+    for (let index = queue.length - 1; index >= 0; index = queue.length - 1)
+      summaries[index] = await summaryOf(queue.pop() as Revision);
+  };
+  await Promise.all(Array.from({ length: RECORDS_AT_ONCE }, work));
+  return summaries.flat();
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, test } from 'vitest';
-import { cluster, clusterEnv, davit, startDavit } from '../../support/cluster.ts';
+import { auditedRequests, auditMark, cluster, clusterEnv, davit, startDavit } from '../../support/cluster.ts';
 import { scratch } from '../../support/files.ts';
 import { release } from '../../support/release.ts';
 import { completeIn, SHELLS } from '../../support/shells.ts';
@@ -40,7 +40,48 @@ function store(namespace, name, version, status, { day = 1, bytes = undefined, .
   });
 }
 
+/** The JSON that a command prints, and its requests in the namespace as sorted `verb resource` lines. */
+async function audited(app, ...args) {
+  const since = auditMark();
+  const result = await json(app, ...args);
+  const isOwn = ({ namespace, resource, userAgent }) =>
+    namespace === app.namespace && resource !== 'namespaces' && userAgent?.startsWith('davit');
+  const requests = await auditedRequests(isOwn, { since });
+  return { result, requests: requests.map(({ verb, resource }) => `${verb} ${resource}`).sort() };
+}
+
 describe.concurrent('inspecting releases', () => {
+  test('history and get fetch no record by itself that came with a list, nor list for one revision', async (context) => {
+    const { expect } = context;
+    const app = await release(context);
+    const upTo = (count) => Array.from({ length: count }, (_, index) => index + 1);
+    const storeHistory = (name, count) =>
+      upTo(count).map((n) => store(app.namespace, name, n, n === count ? 'deployed' : 'superseded', { config: { n } }));
+    await Promise.all([...storeHistory('short', 10), ...storeHistory('long', 70)]);
+
+    const short = await audited(app, 'history', 'short');
+    expect(short.result.map(({ revision }) => revision)).toEqual(upTo(10));
+    expect(short.requests).toEqual(['list secrets', 'list secrets']);
+    expect((await json(app, 'history', 'long')).map(({ revision, chart }) => [revision, chart])).toEqual(
+      upTo(70).map((n) => [n, 'app-1.0.0']),
+    );
+    expect(await audited(app, 'get', 'values', 'long', '--revision', '7')).toEqual({
+      result: { n: 7 },
+      requests: ['get secrets'],
+    });
+    expect((await audited(app, 'diff', 'long', '7', '8')).requests).toEqual(['get secrets', 'get secrets']);
+
+    await app.edit(object('Secret', 'sh.helm.release.v1.long.v7'), { metadata: { labels: { owner: 'another' } } });
+    expect((await app.run('get', 'values', 'long', '--revision', '7')).stderr).toContain('has no revision 7');
+  });
+
+  test('status reads each object once', async (context) => {
+    const app = await release(context);
+    await app.deploy([settings({ a: '1' })]);
+    const { requests } = await audited(app, 'status', 'app');
+    context.expect(requests).toEqual(['get configmaps', 'list secrets', 'list secrets']);
+  });
+
   test('list filters, sorts and pages the newest revisions, and passes over damage', async (context) => {
     const { expect } = context;
     const app = await release(context);
