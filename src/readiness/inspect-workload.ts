@@ -4,7 +4,8 @@ import type { TrackingPolicy } from '../resource/tracking-policy.ts';
 import { failed, ready, waiting } from './conditions.ts';
 import type { Inspector, Shared, Subject } from './context.ts';
 import { DoomJudge } from './doom.ts';
-import { currentPods, type Owned, podProblem, REVISION_LABEL, uidOf } from './pods.ts';
+import { currentPods, podProblem, REVISION_LABEL, uidOf } from './pods.ts';
+import { invalidPodAttempt, type Related } from './refused-pods.ts';
 import { stuckPods } from './stuck-pods.ts';
 
 /** Looks at a workload's pods: for what holds it up, and for signs that it will never be ready. */
@@ -12,12 +13,12 @@ export function inspectWorkload(subject: Subject, { patience, peers, surrounding
   const { applied, options, since, startedAt, wake } = subject;
   const failuresAllowed = options.policy.failuresAllowedPerReplica;
   const judge = new DoomJudge(subject, { since, failuresAllowed, patience, peers });
-  const owned: Owned = (kind, uid) => surroundings.related(kind, applied.metadata.namespace ?? '', uid, wake);
+  const related: Related = (kind, uid) => surroundings.related(kind, applied.metadata.namespace ?? '', uid, wake);
   const reported = new Set<string | undefined>();
   let stuck: { uid: string; since: number } | undefined;
 
   function findStuckPod(statefulSet: KubeObject, now: number): string | undefined {
-    const [pod] = stuckPods(statefulSet, owned('Pod', uidOf(statefulSet)));
+    const [pod] = stuckPods(statefulSet, related('Pod', uidOf(statefulSet)));
     if (!pod) {
       stuck = undefined;
       return undefined;
@@ -33,14 +34,24 @@ export function inspectWorkload(subject: Subject, { patience, peers, surrounding
     return `pod ${pod.metadata.name} of an older revision is not ready and holds up the rollout`;
   }
 
+  function findRefusal(workload: KubeObject, now: number): string | undefined {
+    const readsEvents = options.logs || now - startedAt >= patience.events;
+    const attempt = invalidPodAttempt(workload, (kind, uid) =>
+      kind !== 'Event' || readsEvents ? related(kind, uid) : [],
+    );
+    return attempt && (attempt.at >= since || now - startedAt >= patience.oldRefusal) ? attempt.message : undefined;
+  }
+
   return (workload, status, now) => {
     if (status.state !== 'waiting') return status;
     if (!options.logs && workload.kind !== 'Pod' && now - startedAt < patience.tick) return status;
-    const pods = currentPods(workload, owned);
+    const pods = currentPods(workload, related);
     if (options.isFleeting && hasDoneItsWork(workload, pods, options.policy)) return { ...ready('complete'), pods };
     const doom = judge.judge(workload, pods, now);
     if (doom) return { ...failed(doom.message), culprit: doom.pod, pods };
     if (workload.kind === 'Pod') return { ...status, pods };
+    const refusal = findRefusal(workload, now);
+    if (refusal) return { ...failed(`the cluster refuses its pods: ${refusal}`), pods };
     const cause = (workload.kind === 'StatefulSet' ? findStuckPod(workload, now) : undefined) ?? firstProblem(pods);
     return { ...waiting(cause ? `${status.message}; ${cause}` : status.message), pods, explained: cause !== undefined };
   };

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { refOf } from '../../../src/base/object.ts';
 import { cluster, eventually } from '../../support/cluster.ts';
+import { claim } from '../../support/objects.ts';
 import { deployment, job, scene, workload } from './scene.ts';
 
 const KINDS = ['Deployment', 'StatefulSet', 'DaemonSet'];
@@ -131,6 +132,47 @@ describe.concurrent('a wait that lasts', () => {
     const wait = begin(await apply(workload(kind, 'web', 'app:1')));
     await said('exceeded quota');
     expect(wait.outcome).toBe('waiting');
+  });
+});
+
+describe.concurrent('pods that the server refuses', () => {
+  // A template may have such an image, but a pod may not.
+  const INVALID = ' app:1';
+  const make = (kind, image) => (kind === 'Job' ? job('web', image) : workload(kind, 'web', image));
+
+  test.for([...KINDS, 'ReplicaSet', 'Job'])('fail a %s if they are invalid', async (kind, context) => {
+    const { deploy } = await scene(context);
+    const error = await failureOf(deploy(make(kind, INVALID)));
+    expect(error.message).toMatch(/refuses its pods: Pod "web-.*" is invalid: .*image.*whitespace/);
+  });
+
+  test.for(KINDS)('fail an upgrade of a %s, and its repeat, but not its fix', async (kind, context) => {
+    const { deploy } = await scene(context, { patience: { events: 0, tick: 50, oldRefusal: 500 } });
+    await deploy(make(kind, 'app:1'));
+    for (const _ of ['upgrade', 'repeat'])
+      expect((await failureOf(deploy(make(kind, INVALID)))).message).toContain('is invalid');
+    await deploy(make(kind, 'sandbox/slow-start:2'));
+  });
+
+  test('fail a StatefulSet whose claims are invalid', async (context) => {
+    const { deploy } = await scene(context);
+    const volumeClaimTemplates = [
+      { metadata: { name: 'data', labels: { tier: 'not valid' } }, spec: claim('data').spec },
+    ];
+    const error = await failureOf(deploy(workload('StatefulSet', 'web', 'app:1', { volumeClaimTemplates })));
+    expect(error.message).toContain('PersistentVolumeClaim "data-web-0" is invalid');
+  });
+
+  test.for([
+    ['app:1', 'ready'],
+    [INVALID, 'is invalid'],
+  ])('are awaited while their account is missing, and then judged (%s)', async ([image, outcome], context) => {
+    const { apply, begin, said } = await scene(context, { patience: { events: 0 } });
+    const wait = begin(await apply(deployment('web', image, {}, { serviceAccountName: 'late' })));
+    await said('not found');
+    expect(wait.outcome).toBe('waiting');
+    await apply({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'late' } });
+    expect(String(await wait.done)).toContain(outcome);
   });
 });
 
