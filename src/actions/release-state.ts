@@ -36,7 +36,10 @@ export class StoredReader {
   }
 }
 
-type HistoricalIntent = Pick<Intent, 'held' | 'deployed' | 'lastFailed' | 'receipts' | 'secrets' | 'wasHook'>;
+type HistoricalIntent = Pick<
+  Intent,
+  'held' | 'deployed' | 'injected' | 'unsettledHooks' | 'lastFailed' | 'receipts' | 'secrets' | 'wasHook'
+>;
 
 /** Helm's rollback takes no injection back, so those of the revisions that it undid are still in the cluster. */
 async function strandedInjections(history: History, reader: StoredReader): Promise<Resource[]> {
@@ -48,6 +51,20 @@ async function strandedInjections(history: History, reader: StoredReader): Promi
     stranded.push(...(await reader.resourcesOf(undone)).filter(({ role }) => role === 'injection'));
   }
   return stranded;
+}
+
+async function unsettledHooksOf(inEffect: History, reader: StoredReader): Promise<Map<string, number>> {
+  const unsettled = new Map<string, number>();
+  for (const revision of inEffect.filter(({ status }) => status !== 'deployed' && status !== 'superseded')) {
+    const stored = (await revision.record()).hooks ?? [];
+    const failed = new Set(
+      stored.filter(({ last_run }) => last_run?.phase === 'Failed').map(({ manifest }) => manifest),
+    );
+    const madeAt = Date.parse(revision.holder.metadata.creationTimestamp ?? '');
+    for (const { role, key, document } of await reader.resourcesOf(revision))
+      if (role === 'hook' && !failed.has(document.text)) unsettled.set(key, madeAt);
+  }
+  return unsettled;
 }
 
 /** The part of an intent that the release's history gives. */
@@ -70,6 +87,8 @@ export async function readReleaseState(history: History, reader: StoredReader): 
   return {
     held: [...new Set([...held.flat(), ...stranded])],
     deployed: new Set(deployed.filter(({ role }) => role !== 'hook').map(({ key }) => key)),
+    injected: new Set(deployed.filter(({ role }) => role === 'injection').map(({ key }) => key)),
+    unsettledHooks: await unsettledHooksOf(inEffect, reader),
     lastFailed,
     receipts: (lastFailed ? undefined : records[0]?.davit?.receipts) ?? {},
     secrets: records.flatMap((record) => record.davit?.secrets ?? []),

@@ -15,9 +15,10 @@ import { writeWithin } from './within-time.ts';
 
 /** The objects that were in the cluster before the run, though not from the last good revision, such as adopted ones. */
 export function strangersOf({ tasks, intent }: Work): Task[] {
+  const wasOwn = (key: string): boolean => intent.deployed.has(key) && !intent.injected.has(key);
   return tasks.filter(
     ({ live, resource, seen }) =>
-      live && resource.role === 'object' && seen.state !== 'terminating' && !intent.deployed.has(resource.key),
+      live && resource.role === 'object' && seen.state !== 'terminating' && !wasOwn(resource.key),
   );
 }
 

@@ -48,7 +48,7 @@ async function runPart(
   const { ref, role, policy } = task.resource;
   const hook = role === 'hook' ? eventOf(task.stage, run.work.intent.operation) : undefined;
   const started_at = progress.hookRuns.get(task)?.started_at ?? new Date().toISOString();
-  const note = (phase: 'Running' | 'Succeeded' | 'Failed'): void => {
+  const note = (phase: 'Running' | 'Succeeded' | 'Failed' | 'Unknown'): void => {
     if (hook)
       progress.hookRuns.set(task, {
         started_at,
@@ -60,7 +60,8 @@ async function runPart(
   try {
     await reported(run, { action, ref, hook }, work);
   } catch (error) {
-    note('Failed');
+    // A hook that was cut short runs on, and a later run must apply its delete policy.
+    note(run.stopping.aborted ? 'Unknown' : 'Failed');
     if (run.stopping.aborted) throw error;
     progress.failed.add(task);
     const isUnhealthy = action === 'wait' && (isDavitError(error, 'not-ready') || isDavitError(error, 'timeout'));

@@ -4,6 +4,7 @@ import { describeRef, type KubeObject } from '../base/object.ts';
 import { type Cluster, isKubeError, type KubeError } from '../kube/types.ts';
 import { isWithdrawal } from '../plan/injection.ts';
 import { describeRefusal, fallbackFor, isMissingRight, isUnreachableWebhook } from '../plan/refusals.ts';
+import { claimRemoval, withoutInjection } from '../plan/take-over.ts';
 import type { Task } from '../plan/task.ts';
 import { hasReadiness } from '../plan/task.ts';
 import { dependsOnLive, guarded, managerOf, objectToSend, patchTo, type WriteSpec } from '../plan/write-spec.ts';
@@ -64,7 +65,8 @@ async function send(cluster: Cluster, task: Task, exists: boolean, permit: Permi
   if (!live && (spec.method === 'direct' || !object.metadata.name)) return cluster.create(object, options);
   if (live && spec.method !== 'apply') {
     const guard = { op: 'replace', path: '/metadata/resourceVersion', value: live.metadata.resourceVersion };
-    const patch = [guard, ...patchTo(live, mergeThreeWay(live, object, spec.earlier).merged)];
+    const { merged } = mergeThreeWay(await withoutInjection(cluster, spec, live, permit), object, spec.earlier);
+    const patch = [guard, ...patchTo(live, merged), ...claimRemoval(spec, live)];
     live = await cluster.patch(resource.ref, 'json', patch, options);
     if (spec.method === 'direct') return live;
   }

@@ -83,7 +83,7 @@ export function describePlan(work: Work, { warnings, showSecrets, ...heading }: 
   const [written, idle] = [tasks.filter(isWritten), tasks.filter((task) => !isWritten(task) && !isHook(task))];
   const isUpToDate = ({ seen, subject }: Task): boolean =>
     seen.state === 'same' || seen.state === 'failed' || subject.hasRun;
-  const reason = intent.operation === 'uninstall' ? 'the release is uninstalled' : 'no longer in the release';
+  const usualReason = intent.operation === 'uninstall' ? 'the release is uninstalled' : 'no longer in the release';
   const unreachable = work.carried.filter((resource) => work.settings.selects(resource));
 
   return {
@@ -94,7 +94,7 @@ export function describePlan(work: Work, { warnings, showSecrets, ...heading }: 
     reasons: [...intent.reasons],
     changes: [
       ...written.filter((task) => !isHook(task)).map((task) => taskChange(task, mask, redact)),
-      ...removals.map(({ resource, dataLoss }) =>
+      ...removals.map(({ resource, reason = usualReason, dataLoss }) =>
         changeOf(resource, { action: 'delete', reason, dataLoss }, { before: resource.object, after: undefined }, mask),
       ),
     ],

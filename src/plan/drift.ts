@@ -12,7 +12,7 @@ export function driftOf(
   changes: readonly FieldChange[],
   shown: KubeObject,
 ): Drift[] {
-  if (!live || isForeign || resource.role === 'injection') return [];
+  if (!live || isForeign || spec.endsInjection || resource.role === 'injection') return [];
   const [last] = spec.earlier;
   return changes.flatMap((change): Drift[] => {
     const { path, before, after } = change;

@@ -8,6 +8,7 @@ import { isCrd, runsOnce } from '../resource/resource.ts';
 import { mergeThreeWay } from '../resource/three-way.ts';
 import type { Observation } from './decide.ts';
 import { fallbackFor, immutableFields, isInvalid } from './refusals.ts';
+import { withoutInjection } from './take-over.ts';
 import { managerOf, objectToSend, patchTo, type WriteSpec } from './write-spec.ts';
 
 /** What the server said of a write. */
@@ -78,13 +79,15 @@ export class DryRunner {
   async update(given: WriteSpec, live: KubeObject): Promise<DryRun> {
     const wanted = objectToSend(given, live);
     const isInjection = given.resource.role === 'injection';
-    const { merged, beyondApply } = mergeThreeWay(live, wanted, given.earlier);
     const mergeSpec: WriteSpec = given.method === 'direct' ? given : { ...given, method: 'merge' };
+    const base = await attempt(withoutInjection(this.#cluster, given, live, this.#options));
+    if (isKubeError(base)) return { seen: { state: 'differs' }, spec: mergeSpec, planned: wanted, refusal: base };
+    const { merged, beyondApply } = mergeThreeWay(base, wanted, given.earlier);
     const options = { ...this.#options, fieldManager: managerOf(given) };
     const tryMerge = (): Promise<KubeObject | KubeError> =>
       attempt(this.#cluster.patch(given.resource.ref, 'json', patchTo(live, merged), options));
 
-    let spec = !isInjection && beyondApply ? mergeSpec : given;
+    let spec = !isInjection && (beyondApply || base !== live) ? mergeSpec : given;
     let result = await (spec === mergeSpec ? tryMerge() : attempt(this.#cluster.apply(wanted, options)));
     const fallback = isKubeError(result) && fallbackFor(given, result);
     if (fallback) return this.update(fallback, live);

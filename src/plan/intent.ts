@@ -19,6 +19,13 @@ export interface Intent {
   held: readonly Resource[];
   /** The keys of the objects in the last revision that succeeded. */
   deployed: ReadonlySet<string>;
+  /** Those of them that it only injected into. */
+  injected: ReadonlySet<string>;
+  /**
+   * By key, the hooks of revisions that did not succeed, but for those that were seen to fail. With each, when the
+   * first such revision was made, in milliseconds since the epoch by the server's clock.
+   */
+  unsettledHooks: ReadonlyMap<string, number>;
   /** Why to run even if no object changes. */
   reasons: readonly string[];
   /** The last revision did not succeed, so an object that is up to date may yet be unhealthy. */
@@ -75,6 +82,8 @@ export function plainIntent(operation: Operation, wanted: readonly Resource[], r
     wanted,
     held: [],
     deployed: new Set(),
+    injected: new Set(),
+    unsettledHooks: new Map(),
     reasons: [],
     lastFailed: false,
     receipts: {},

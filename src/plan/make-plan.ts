@@ -13,7 +13,15 @@ import type { Intent, PlanSettings } from './intent.ts';
 import { judge } from './judge.ts';
 import { type Observed, Observer } from './observe.ts';
 import { orderSteps } from './order.ts';
-import { droppedResources, type Leftover, observeRemovals, type Removal } from './removals.ts';
+import { QuotaChecker } from './quotas.ts';
+import {
+  droppedResources,
+  endedInjections,
+  givenUp,
+  type Leftover,
+  observeRemovals,
+  type Removal,
+} from './removals.ts';
 import { checkDeletions, RightsChecker } from './rights.ts';
 import { stagesOf } from './stages.ts';
 import type { Step } from './step-graph.ts';
@@ -70,6 +78,12 @@ function effectsOf(
   ];
 }
 
+/** An injection that ends is taken back by a write of its own, unless one of the whole object does that. */
+function injectionsToWithdraw(intent: Intent, due: readonly Resource[]): Resource[] {
+  const updated = new Set(due.filter(({ policy }) => !policy.forbids.includes('update')).map(({ key }) => key));
+  return endedInjections(intent).filter(({ key }) => !updated.has(key));
+}
+
 /** Observes, decides and orders. It writes nothing, and throws if the cluster would refuse any part of the plan. */
 export async function makePlan(
   cluster: Cluster,
@@ -82,13 +96,12 @@ export async function makePlan(
     (resource) => stagesOf(resource, intent.operation).length > 0 && settings.selects(resource),
   );
   const former = droppedResources(intent);
-  const formerInjections = former.filter(({ role }) => role === 'injection');
-  const objects = [
-    ...due.filter(({ role }) => role !== 'hook'),
-    ...formerInjections.filter(settings.selects).map(withdrawalOf),
-  ];
   const hooks = settings.hooks ? due.filter(({ role }) => role === 'hook') : [];
-  const observer = new Observer(cluster, discovery, intent, settings, signal);
+  const others = due.filter(({ role }) => role !== 'hook');
+  const formerInjections = injectionsToWithdraw(intent, [...others, ...hooks]);
+  const objects = [...others, ...formerInjections.filter(settings.selects).map(withdrawalOf)];
+  const quotas = new QuotaChecker(cluster, discovery, intent, signal);
+  const observer = new Observer(cluster, discovery, intent, settings, signal, quotas.expect);
   const { circumstances } = observer;
 
   // Hooks and rights matter only if something changes. Where that is known already, they cost no further round trip.
@@ -103,8 +116,9 @@ export async function makePlan(
     observeRemovals(cluster, discovery, intent, settings, signal),
   ]);
   const redact = redactorFor(intent, observations);
+  const effects = (): Effect[] => effectsOf(intent, settings.upcoming, observations, dropped.removals);
   const decideAll = (): ReturnType<typeof judge> => {
-    const explainer = new Explainer(effectsOf(intent, settings.upcoming, observations, dropped.removals));
+    const explainer = new Explainer(effects());
     return judge(observations, { intent, settings, circumstances, discovery, explainer, redact });
   };
 
@@ -121,6 +135,7 @@ export async function makePlan(
   const [assessed, ...faultLists] = await Promise.all([
     findDataLoss(new LossFinder(cluster, discovery, intent, dropped.removals, signal), intent, tasks, dropped.removals),
     judgement.faults,
+    quotas.check(tasks, dropped.removals, effects),
     hasChanges ? rights.check(tasks, dropped.removals) : [],
     intent.operation === 'uninstall' ? [] : checkDeletions(cluster, dropped.removals, signal),
   ]);
@@ -133,7 +148,7 @@ export async function makePlan(
     hasChanges,
     tasks,
     removals: assessed.removals,
-    leftovers: [...dropped.leftovers, ...assessed.leftovers],
+    leftovers: [...dropped.leftovers, ...assessed.leftovers, ...givenUp(intent, tasks)],
     carried: [...dropped.carried, ...formerInjections.filter((resource) => !settings.selects(resource))],
     steps: hasChanges ? orderSteps(intent, settings, tasks, assessed.removals) : [],
     obstacles,

@@ -14,6 +14,7 @@ import type { Intent, PlanSettings } from './intent.ts';
 import { type ReplicaRule, replicaRule } from './kept-fields.ts';
 import { readLive } from './read-live.ts';
 import { sentHash, stillHolds } from './receipts.ts';
+import { endedInjections } from './removals.ts';
 import { objectToSend, type WriteSpec } from './write-spec.ts';
 
 /** All that the cluster says about one object of the release. */
@@ -42,9 +43,19 @@ export class Observer {
   readonly #dryRuns: DryRunner;
   readonly #keepsReplicas: ReplicaRule;
   readonly #held: Map<string, Resource[]>;
+  readonly #ended: Set<string>;
+  readonly #onCreation: (resource: Resource) => void;
   readonly #absentNamespaces = new Set<string | undefined>();
 
-  constructor(cluster: Cluster, discovery: Discovery, intent: Intent, settings: PlanSettings, signal: AbortSignal) {
+  /** `onCreation` is told of each object that is new to a namespace, before its dry run. */
+  constructor(
+    cluster: Cluster,
+    discovery: Discovery,
+    intent: Intent,
+    settings: PlanSettings,
+    signal: AbortSignal,
+    onCreation: (resource: Resource) => void = () => {},
+  ) {
     this.#cluster = cluster;
     this.#discovery = discovery;
     this.#intent = intent;
@@ -53,6 +64,8 @@ export class Observer {
     this.#dryRuns = new DryRunner(cluster, signal);
     this.#keepsReplicas = replicaRule(cluster, intent, signal);
     this.#held = groupBy(intent.held, ({ key }) => key);
+    this.#ended = new Set(endedInjections(intent).map(({ key }) => key));
+    this.#onCreation = onCreation;
     if (intent.createsNamespace && intent.release) this.#absentNamespaces.add(intent.release.namespace);
   }
 
@@ -104,6 +117,7 @@ export class Observer {
       fieldManager: this.#intent.fieldManager,
       earlier,
       method,
+      endsInjection: this.#ended.has(resource.key) && resource.role !== 'injection',
       keepsReplicas: false,
       dropsNulls: false,
       toleratesUnknown: this.#settings.allowUnknownFields ? 'any' : 'earlier',
@@ -132,7 +146,9 @@ export class Observer {
     const { resource } = spec;
     if (resource.policy.forbids.includes('create'))
       return { seen: { state: 'absent' }, spec, planned: resource.object };
-    return this.#isInAbsentNamespace(resource) ? this.#dryRuns.creationElsewhere(spec) : this.#dryRuns.creation(spec);
+    if (this.#isInAbsentNamespace(resource)) return this.#dryRuns.creationElsewhere(spec);
+    if (!this.#subjectOf(resource, undefined).hasRun) this.#onCreation(resource);
+    return this.#dryRuns.creation(spec);
   }
 
   async #tryChange(given: WriteSpec, live: KubeObject): Promise<DryRun> {

@@ -5,17 +5,21 @@ import { definedKind } from '../resource/crd.ts';
 import { belongsToRelease, describeOwner, isOwnedBy } from '../resource/ownership.ts';
 import { asksToBeKept } from '../resource/policy.ts';
 import { isCrd, isKind, type Resource } from '../resource/resource.ts';
+import { isAbandoned, mayBeAbandoned } from './abandoned-hooks.ts';
 import type { Intent, PlanSettings } from './intent.ts';
 import { readLive } from './read-live.ts';
 import { isUnavailable, servedVersion } from './scope.ts';
 import { stagesOf } from './stages.ts';
+import type { Task } from './task.ts';
 import { neededByOldPods, referencedKeys } from './versions.ts';
 
 /** An object that the release had, and that is to go. */
 export interface Removal {
   resource: Resource;
-  /** Its metadata, and for a StatefulSet all of it. */
+  /** Its metadata, and for a StatefulSet or a hook all of it. */
   live: KubeObject;
+  /** Why it goes, if not simply as the release no longer has it. */
+  reason?: string;
   /** What would be lost with it. */
   dataLoss?: string;
 }
@@ -33,12 +37,39 @@ export interface Removals {
   carried: Resource[];
 }
 
+const ABANDONED = 'a hook of a run that was stopped before it could apply the delete policy';
+
+function stillWanted({ operation, wanted }: Intent): Resource[] {
+  return wanted.filter(
+    (resource) => stagesOf(resource, operation).length > 0 || (operation !== 'uninstall' && resource.role !== 'hook'),
+  );
+}
+
+/** The newest form of each injection that the release had and no longer wants, even if it now wants the target. */
+export function endedInjections(intent: Intent): Resource[] {
+  const isInjection = ({ role }: Resource): boolean => role === 'injection';
+  const wantedKeys = new Set(
+    stillWanted(intent)
+      .filter(isInjection)
+      .map(({ key }) => key),
+  );
+  const ended = intent.held.filter((resource) => isInjection(resource) && !wantedKeys.has(resource.key));
+  return uniqueBy(ended, ({ key }) => key);
+}
+
+/** The objects of the release that it now only injects into. They stay, as an injection needs its target. */
+export function givenUp({ held, release }: Intent, tasks: readonly Task[]): Leftover[] {
+  const own = new Set(held.filter(belongsToRelease).map(({ key }) => key));
+  return tasks
+    .filter(({ resource }) => resource.role === 'injection' && own.has(resource.key))
+    .filter(({ live }) => live && release && isOwnedBy(live, release))
+    .map(({ resource }) => ({ resource, reason: 'the release now only injects into it, and will not delete it' }));
+}
+
 /** The newest form of each object that the release had and that this operation does not deploy. */
-export function droppedResources({ operation, wanted, held }: Intent): Resource[] {
-  const isWanted = (resource: Resource): boolean =>
-    stagesOf(resource, operation).length > 0 || (operation !== 'uninstall' && resource.role !== 'hook');
-  const wantedKeys = new Set(wanted.filter(isWanted).map(({ key }) => key));
-  const dropped = held.filter(({ key }) => !wantedKeys.has(key));
+export function droppedResources(intent: Intent): Resource[] {
+  const wantedKeys = new Set(stillWanted(intent).map(({ key }) => key));
+  const dropped = intent.held.filter(({ key, role }) => role !== 'injection' && !wantedKeys.has(key));
   // Where an object was a hook too, what counts is that it was the release's own.
   return uniqueBy([...dropped.filter(belongsToRelease), ...dropped], ({ key }) => key);
 }
@@ -52,8 +83,9 @@ function holdsWanted({ ref, object }: Resource, { wanted }: Intent): boolean {
 function reasonToStay(resource: Resource, live: KubeObject, intent: Intent): string | undefined {
   const { operation, release, spared } = intent;
   const { key, role, policy } = resource;
-  if (!belongsToRelease(resource)) return role === 'hook' ? 'it is a hook' : 'its ownership is anyone';
-  if (release && !isOwnedBy(live, release)) return `it now ${describeOwner(live)}`;
+  if (!belongsToRelease(resource) && !isAbandoned(resource, live, intent))
+    return role === 'hook' ? 'it is a hook' : 'its ownership is anyone';
+  if (release && belongsToRelease(resource) && !isOwnedBy(live, release)) return `it now ${describeOwner(live)}`;
   if (policy.forbids.includes('delete')) return 'its resource policy keeps it';
   if (asksToBeKept(live)) return 'the resource policy on the live object keeps it';
   if (operation === 'uninstall' && policy.keptOnUninstall)
@@ -76,9 +108,8 @@ export async function observeRemovals(
   const isUninstall = intent.operation === 'uninstall';
   const dropped = droppedResources(intent).filter(
     (resource) =>
-      resource.role !== 'injection' &&
       resource.object.metadata.name &&
-      (isUninstall || resource.role !== 'hook' || belongsToRelease(resource)),
+      (isUninstall || resource.role !== 'hook' || belongsToRelease(resource) || mayBeAbandoned(resource, intent)),
   );
   const stillUsed = referencedKeys(
     intent.held.filter((resource) => resource.role !== 'hook' && !settings.selects(resource)),
@@ -94,17 +125,21 @@ export async function observeRemovals(
   const found = await readLive(
     cluster,
     discovery,
-    due.map(({ ref }) => ({ ref, whole: isKind(ref, 'StatefulSet') })),
+    due.map((resource) => ({
+      ref: resource.ref,
+      whole: isKind(resource.ref, 'StatefulSet') || mayBeAbandoned(resource, intent),
+    })),
     signal,
     intent.ahead,
   );
-  const result: Removals = { removals: [], leftovers: [], carried: dropped.filter(mustWait) };
+  const carried = dropped.filter((resource) => mustWait(resource) && !mayBeAbandoned(resource, intent));
+  const result: Removals = { removals: [], leftovers: [], carried };
   for (const resource of due) {
     const live = found.get(resource.key);
     if (!live) continue;
     const reason = reasonToStay(resource, live, intent);
-    if (reason) result.leftovers.push({ resource, reason });
-    else result.removals.push({ resource, live });
+    if (!reason) result.removals.push({ resource, live, reason: belongsToRelease(resource) ? undefined : ABANDONED });
+    else if (isUninstall || !mayBeAbandoned(resource, intent)) result.leftovers.push({ resource, reason });
   }
   return result;
 }

@@ -19,6 +19,8 @@ export interface WriteSpec {
    * or patches, for an object that it cannot express.
    */
   method: 'apply' | 'merge' | 'direct';
+  /** The release has injected into the object until now. The write takes that back too. */
+  endsInjection: boolean;
   keepsReplicas: boolean;
   /** The count when it was planned, which a replacement starts with if the replicas are kept. */
   liveReplicas?: number;

@@ -1,7 +1,7 @@
 import { describe, test } from 'vitest';
 import { contentOf as withoutBookkeeping } from '../../../src/resource/field-diff.ts';
 import { helm } from '../../support/cluster.ts';
-import { configMap, customKind, deployment, hook, withPolicy } from '../../support/objects.ts';
+import { configMap, customKind, deployment, hook, job, withPolicy } from '../../support/objects.ts';
 import { actionsOf, containerOf, release } from '../../support/release.ts';
 import { helm4 } from '../../support/tools.ts';
 
@@ -135,6 +135,79 @@ describe.concurrent('injection', () => {
     await app.deploy([injection(partial)]);
     context.expect(await app.refused([partial])).toContain('belongs to no release');
     context.expect(await app.refused([hook(injection(partial), 'pre-upgrade')])).toContain('cannot be a hook');
+  });
+
+  test('ends in the one write that takes its target over', async (context) => {
+    const { expect } = context;
+    const app = await release(context);
+    await app.place(target);
+    const sidecar = { name: 'proxy', image: 'proxy:1' };
+    const C = { name: 'C', value: '3' };
+    const spec = { containers: [{ name: 'app', env: [A, B, C] }, sidecar] };
+    await app.deploy([into({ ...labels({ team: 'a' }), spec })]);
+    const { generation } = (await app.live(target)).metadata;
+    const own = (...variables) => [deployment('web', { container: { env: variables } })];
+
+    const plan = await app.plan(own(B), '--take-ownership');
+    expect(actionsOf(plan)).toEqual(['update Deployment web']);
+    await app.deploy(own(B), '--take-ownership');
+    const live = await app.live(target);
+    expect(live.spec).toEqual(plan.changes[0].after.spec);
+    expect(live.spec.template.spec.containers).toHaveLength(1);
+    expect(containerOf(live).env).toHaveLength(2);
+    expect(containerOf(live).env).toEqual(expect.arrayContaining([A, B]));
+    expect(live.metadata.generation).toBe(generation + 1);
+    expect(JSON.stringify(live)).not.toMatch(/davit|team/);
+    expect((await app.plan(own(B), '--recheck')).hasChanges).toBe(false);
+    await app.deploy(own());
+    expect(containerOf(await app.live(target)).env).toEqual([A]);
+  });
+
+  test.for([{ ownership: 'anyone' }, { 'resource-policy': 'skip-update' }, { 'deploy-on': 'install' }])(
+    'ends also for an object with %o',
+    async (policy, context) => {
+      const app = await release(context);
+      const theirs = await app.place(configMap('theirs'));
+      await app.deploy([injection(configMap('theirs', { added: '1' }))]);
+      await app.deploy([withPolicy(configMap('theirs'), policy)], '--take-ownership');
+      const live = await app.live(theirs);
+      context.expect([live.data, tracesOf(live)]).toEqual([{ a: '1' }, []]);
+    },
+  );
+
+  test('outlasts a take-over that fails', async (context) => {
+    const { expect } = context;
+    const app = await release(context);
+    const before = await app.place(configMap('theirs'));
+    await app.deploy([injection(configMap('theirs', { added: '1' }))]);
+    const injected = await app.live(before);
+    const own = configMap('theirs', { added: '2', more: '3' });
+    const broken = job('broken', { image: 'sandbox/crash-loop' });
+    expect((await app.tryDeploy([own, broken], '--take-ownership', '--atomic')).stderr).toContain('rolled back to');
+    expect(contentOf(await app.live(before))).toEqual(contentOf(injected));
+
+    expect((await app.tryDeploy([own, hook(broken, 'pre-upgrade')], '--take-ownership')).code).toBe(1);
+    await app.uninstall();
+    expect(contentOf(await app.live(before))).toEqual(contentOf(before));
+  });
+
+  test('may take the place of an object of the release, which stays, and give it back', async (context) => {
+    const { expect } = context;
+    const app = await release(context);
+    const own = configMap('shared', { a: '1', b: '2' });
+    const partial = [injection(configMap('shared', { b: '2', added: '3' }))];
+    await app.deploy([own]);
+    expect((await app.plan(partial)).kept).toMatchObject([
+      { name: 'shared', reason: expect.stringContaining('only injects') },
+    ]);
+    await app.deploy(partial);
+    expect((await app.live(own)).data).toEqual({ a: '1', b: '2', added: '3' });
+    await app.succeed('rollback', app.name);
+    const restored = await app.live(own);
+    expect([restored.data, tracesOf(restored)]).toEqual([own.data, []]);
+    await app.deploy(partial);
+    await app.uninstall();
+    expect((await app.live(own)).data).toEqual(own.data);
   });
 
   test('leaves nothing in a custom resource', async (context) => {
