@@ -26,6 +26,11 @@ export function driftOf(
   });
 }
 
+/** A described field, and those that it lies within. */
+function withEnclosing(field: string): string[] {
+  return [...field.matchAll(/[.[]|$/g)].map(({ index }) => field.slice(0, index));
+}
+
 /** The fields that were set by hand and that the plan leaves. */
 export function handEditsOf({ live, planned, decision, resource }: Task): HandEdit[] {
   if (!live || decision.action === 'recreate' || resource.role !== 'object') return [];
@@ -36,12 +41,11 @@ export function handEditsOf({ live, planned, decision, resource }: Task): HandEd
     const ours = new Set(
       entriesOf(afterwards)
         .filter((entry) => entry.manager === 'helm')
-        .flatMap((entry) => describeFields(entry.fieldsV1 ?? {})),
+        .flatMap((entry) => describeFields(entry.fieldsV1 ?? {}))
+        .flatMap(withEnclosing),
     );
-    const isOurs = (field: string): boolean =>
-      ours.has(field) || [...ours].some((own) => own.startsWith(`${field}.`) || own.startsWith(`${field}[`));
     const fields = describeFields(fieldsV1).filter(
-      (field) => !isOurs(field) && !field.includes('kubectl.kubernetes.io/'),
+      (field) => !ours.has(field) && !field.includes('kubectl.kubernetes.io/'),
     );
     return fields.length > 0 ? [{ ...resource.ref, manager, fields }] : [];
   });

@@ -116,5 +116,6 @@ export function describePath(path: JsonPathSteps, root: Json | undefined): strin
 
 /** The path of a change in `root`, where an added list item goes by its own name. */
 export function describeChange({ path, before, after }: FieldChange, root: JsonObject): string {
-  return describePath(path, before === undefined ? withPath(root, path, after) : root);
+  const addsItem = before === undefined && typeof path.at(-1) === 'number';
+  return describePath(path, addsItem ? withPath(root, path, after) : root);
 }

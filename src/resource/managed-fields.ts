@@ -63,15 +63,25 @@ function goJson(value: Json): string {
   return JSON.stringify(value).replace(/[<>&]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
 }
 
+interface Shape {
+  isLeaf: boolean;
+  nameItem: ReturnType<typeof itemNamer>;
+}
+
+/** Each changed field passes through its set, and listing the members of a large one takes long. */
+const shapes = new WeakMap<FieldSet, Shape>();
+
 /** Whether the set holds the field at that path of `live`, or something below it. */
 export function holdsPath(root: FieldSet | undefined, live: KubeObject, path: JsonPathSteps): boolean {
   let set = root;
   let value: Json | undefined = live;
   for (const step of path) {
     if (set === undefined) return false;
-    if (set !== root && isLeaf(set)) return true;
+    const shape: Shape = shapes.get(set) ?? { isLeaf: isLeaf(set), nameItem: itemNamer([set]) };
+    shapes.set(set, shape);
+    if (set !== root && shape.isLeaf) return true;
     value = dig(value, step);
-    const member: string | undefined = typeof step === 'string' ? `f:${step}` : itemNamer([set])?.(value ?? null);
+    const member: string | undefined = typeof step === 'string' ? `f:${step}` : shape.nameItem?.(value ?? null);
     set = member === undefined ? undefined : childSet(set, member);
   }
   return set !== undefined;
