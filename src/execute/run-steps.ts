@@ -51,7 +51,7 @@ async function followGraph(run: Run, steps: readonly Step[], failure: AbortContr
   const included = new Set(steps);
   const awaited = new Set(steps.flatMap((step) => (step.type === 'wait' ? [step.task] : [])));
   // Opened later, a watch would queue behind the writes.
-  for (const { resource } of awaited) run.tracker.prepare(resource.ref);
+  run.tracker.prepare([...awaited].map(({ resource }) => resource.object));
   await runGraph(
     steps,
     (step) => [...prerequisitesOf(step)].filter((earlier) => included.has(earlier)),

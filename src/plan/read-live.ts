@@ -1,6 +1,7 @@
-import { groupBy } from '../base/collections.ts';
+import { groupBy, once } from '../base/collections.ts';
 import { type KubeObject, keyOf, type ObjectRef } from '../base/object.ts';
 import { type Cluster, type Discovery, isKubeError } from '../kube/types.ts';
+import { MARKED } from '../resource/ownership.ts';
 import { isCrd } from '../resource/resource.ts';
 import { servedVersion } from './scope.ts';
 
@@ -12,7 +13,10 @@ export interface LiveQuery {
 
 /** Up to this many objects of a kind are read one by one: a list would mostly bring other people's. */
 const MOST_GETS = 8;
+/** Other releases' Secrets are not fetched to save less than a round trip. */
+const MOST_SECRET_GETS = 64;
 
+type ByName = Map<string | undefined, KubeObject>;
 type Reader = (query: LiveQuery) => Promise<KubeObject | undefined>;
 
 /** For objects of one kind and namespace. */
@@ -24,20 +28,27 @@ function readerFor(cluster: Cluster, queries: readonly LiveQuery[], signal: Abor
 
   const { apiVersion, kind, namespace } = first.ref;
   const limit = 200 + queries.length * 4;
-  // Whole Secrets would include the namespace's release records.
-  const metadataOnly =
-    kind === 'Secret' || queries.filter(({ whole }) => whole).length <= Math.max(MOST_GETS, queries.length / 2);
-  const listing = cluster.list({ apiVersion, kind, namespace }, { metadataOnly, limit, signal }).then(
-    (listed) => new Map(listed.map((object) => [object.metadata.name, object])),
-    (error: unknown) => {
-      if (!isKubeError(error, 403, 405)) throw error;
-    },
-  );
+  const listByName = (metadataOnly: boolean, labelSelector?: string): Promise<ByName | undefined> =>
+    cluster.list({ apiVersion, kind, namespace, labelSelector }, { metadataOnly, limit, signal }).then(
+      (listed) => new Map(listed.map((object) => [object.metadata.name, object])),
+      (error: unknown) => {
+        if (!isKubeError(error, 403, 405)) throw error;
+        return undefined;
+      },
+    );
+  const wholes = queries.filter(({ whole }) => whole).length;
+  const isMostlyWhole = wholes > Math.max(MOST_GETS, queries.length / 2);
+  // Whole Secrets would include the namespace's release records, which lack the mark of a release's objects.
+  const metadataOnly = kind === 'Secret' || !isMostlyWhole;
+  const listing = listByName(metadataOnly);
+  const marked =
+    kind === 'Secret' && isMostlyWhole && wholes > MOST_SECRET_GETS ? once(() => listByName(false, MARKED)) : undefined;
   return async (query) => {
     const byName = await listing;
     const found = byName?.get(query.ref.name);
     const isSettled = found ? !(query.whole && metadataOnly) : byName && byName.size < limit;
-    return isSettled ? found : get(query);
+    if (isSettled) return found;
+    return (found && (await marked?.())?.get(query.ref.name)) ?? get(query);
   };
 }
 

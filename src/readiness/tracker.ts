@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
+import { groupBy } from '../base/collections.ts';
 import { DavitError } from '../base/errors.ts';
-import { describeRef, groupKindOf, type KubeObject, type ObjectRef, refOf } from '../base/object.ts';
+import { describeRef, groupKindOf, type KubeObject, keyOf, type ObjectRef, refOf } from '../base/object.ts';
 import type { Cluster, Collection } from '../kube/types.ts';
 import { describeDeletion } from './conditions.ts';
 import type { Shared } from './context.ts';
@@ -13,6 +14,9 @@ import { CRD, isWorkload, statusOf } from './status.ts';
 import { Surroundings } from './surroundings.ts';
 import type { ReadinessEvent, ReadyOptions, Tracker } from './types.ts';
 import { Wait } from './wait.ts';
+
+/** So many workloads of a kind are watched by name: one watch of the kind would mostly bring other people's. */
+const MOST_OWN_WATCHES = 3;
 
 /** Anything that is being awaited. */
 interface Pending {
@@ -39,6 +43,7 @@ export function createTracker(
     signal: closed.signal,
   };
   const feeds = new Map<string, Feed>();
+  const watchedByName = new Set<string>();
   // A wait that its signal ended stays here: it is what a timeout has to explain.
   const unfinished = new Set<Pending>();
   // One listener for each signal, as adding one takes time in proportion to those already there.
@@ -58,7 +63,7 @@ export function createTracker(
 
   /** One watch of all CRDs would download every schema in the cluster. */
   function feedFor(ref: ObjectRef, known?: KubeObject): Feed {
-    return groupKindOf(ref) === CRD ? ownFeed(ref, known) : feedOf(ref);
+    return groupKindOf(ref) === CRD || watchedByName.has(keyOf(ref)) ? ownFeed(ref, known) : feedOf(ref);
   }
 
   function abortablesOf(signal: AbortSignal): Set<(reason: unknown) => void> {
@@ -119,8 +124,15 @@ export function createTracker(
   }
 
   return {
-    prepare(collection: Collection): void {
-      if (isWorkload(collection)) feedOf(collection);
+    prepare(objects: readonly KubeObject[]): void {
+      const groups = groupBy(objects.filter(isWorkload), (object) => keyOf({ ...refOf(object), name: '' }));
+      for (const group of groups.values()) {
+        const isByName = group.length <= MOST_OWN_WATCHES && group.every(({ metadata }) => metadata.name);
+        for (const ref of group.map(refOf)) {
+          if (isByName) watchedByName.add(keyOf(ref));
+          feedFor(ref);
+        }
+      }
     },
 
     async ready(object: KubeObject, options: ReadyOptions): Promise<KubeObject> {

@@ -1,5 +1,4 @@
 import type { KubeObject, ObjectRef } from '../base/object.ts';
-import type { Collection } from '../kube/types.ts';
 import type { TrackingPolicy } from '../resource/tracking-policy.ts';
 
 export interface Status {
@@ -33,8 +32,8 @@ export interface ReadyOptions extends Pick<StatusOptions, 'hook'> {
 
 /** Follows objects with one watch for each kind and namespace, opened only when something must be awaited. */
 export interface Tracker {
-  /** Opens the watch ahead of a write that will be awaited. Does nothing for kinds that are ready once they exist. */
-  prepare(collection: Collection): void;
+  /** Opens the watches ahead of writes that will be awaited. Does nothing for kinds that are ready once they exist. */
+  prepare(objects: readonly KubeObject[]): void;
   /**
    * Resolves when the object, as a write or read returned it, is ready at that generation or a later one, with
    * its last state. Rejects with a `not-ready` error when it is doomed, or with the signal's reason.

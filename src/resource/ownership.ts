@@ -5,6 +5,8 @@ import type { ReleaseId, Resource } from './resource.ts';
 export const FIELD_MANAGER = 'helm';
 
 const MANAGED_BY = 'app.kubernetes.io/managed-by';
+/** Selects the objects of all releases. */
+export const MARKED: string = `${MANAGED_BY}=Helm`;
 export const RELEASE_NAME = 'meta.helm.sh/release-name';
 const RELEASE_NAMESPACE = 'meta.helm.sh/release-namespace';
 

@@ -25,6 +25,38 @@ describe.concurrent('short cuts', () => {
       .toEqual(['get configmaps', 'get daemonsets', 'get deployments']);
   });
 
+  test('many Secrets are read by list, and one that has lost its mark by itself', async (context) => {
+    const app = await release(context);
+    const secrets = (password) =>
+      Array.from({ length: 70 }, (_, index) => ({
+        apiVersion: 'v1',
+        kind: 'Secret',
+        metadata: { name: `login-${index}` },
+        stringData: { password },
+      }));
+    await app.deploy(secrets('first'));
+    await app.edit(secrets('first')[3], { metadata: { labels: null } });
+    let plan = { changes: [] };
+    const requests = await requestsDuring(app, ['secrets'], async () => {
+      plan = await app.plan(secrets('second'));
+    });
+    context.expect(requests.filter((request) => request === 'get secrets')).toHaveLength(1);
+    context.expect(plan.changes.filter(({ action, before }) => action === 'update' && before.data)).toHaveLength(70);
+  });
+
+  test('a few workloads are watched by name, and more by kind', async (context) => {
+    const app = await release(context);
+    const selectorsFor = async (names) => {
+      const since = auditMark();
+      await app.deploy(names.map((name) => deployment(name)));
+      const watches = await auditedRequests({ verb: 'watch', namespace: app.namespace }, { since });
+      const own = watches.filter(({ resource, userAgent }) => resource === 'deployments' && /^davit/.test(userAgent));
+      return new Set(own.map(({ name }) => name));
+    };
+    context.expect(await selectorsFor(['a', 'b'])).toEqual(new Set(['a', 'b']));
+    context.expect(await selectorsFor(['a', 'b', 'c', 'd', 'e', 'f'])).toEqual(new Set([undefined]));
+  });
+
   test('a hook Job that is deleted on success has run, and is gone', async (context) => {
     const app = await release(context);
     const migrate = hook(job('migrate'), 'pre-install', { deletePolicy: 'hook-succeeded' });
