@@ -69,7 +69,11 @@ async function builtinsLoadedBy(args) {
 test.each([
   ['--help', () => ['--help'], ['tls', 'http', 'http2', 'crypto', 'child_process']],
   ['render', () => ['render', 'app', scratchChart({ 'templates/a.yaml': 'kind: A' })], ['tls', 'http', 'http2']],
-  ['package', () => ['package', scratchChart({}), '-d', scratch()], ['child_process', 'readline/promises']],
+  [
+    'package',
+    () => ['package', scratchChart({}), '-d', scratch()],
+    ['tls', 'http', 'child_process', 'readline/promises'],
+  ],
   ['secret encrypt', () => ['secret', 'encrypt', join(scratch({ 's.yaml': 'a: b' }), 's.yaml'), '-a', AGE], ['http']],
 ])('%s loads nothing slow that it has no use for', async (_name, args, slow) => {
   const loaded = await builtinsLoadedBy(args());

@@ -1,6 +1,6 @@
 import type { Agent, ClientRequest, OutgoingHttpHeaders } from 'node:http';
 import type { Socket } from 'node:net';
-import type { ConnectionOptions } from 'node:tls';
+import type { ConnectionOptions, SecureContext } from 'node:tls';
 import { hostOf, portOf } from './proxy.ts';
 
 const DIAL_TIMEOUT_MS = 10_000;
@@ -10,6 +10,8 @@ export interface Route {
   proxy?: URL;
   /** For an https server; as in Go, an https proxy is checked by the same settings. */
   tls?: ConnectionOptions;
+  /** Gives the TLS context, in place of one made from `tls`. */
+  context?: () => SecureContext;
 }
 
 /** A connected socket, with TLS for an https URL, tunnelled if the route has a proxy. */
@@ -39,7 +41,7 @@ export async function dial(url: URL, route: Route, signal?: AbortSignal): Promis
 }
 
 /** Notes each socket in `sockets`, so that a caller who gives up can end them. */
-async function open(url: URL, { proxy, tls }: Route, sockets: Socket[]): Promise<Socket> {
+async function open(url: URL, { proxy, tls, context }: Route, sockets: Socket[]): Promise<Socket> {
   const net = require('node:net') as typeof import('node:net');
   const host = hostOf(url);
   const ready = (socket: Socket, event: string): Promise<Socket> => {
@@ -47,14 +49,15 @@ async function open(url: URL, { proxy, tls }: Route, sockets: Socket[]): Promise
     return new Promise((resolve, reject) => socket.on('error', reject).once(event, () => resolve(socket)));
   };
   const connecting = proxy
-    ? open(proxy, { tls: proxyTls(proxy, tls) }, sockets).then((socket) => tunnel(socket, proxy, url))
+    ? open(proxy, { tls: proxyTls(proxy, tls), context }, sockets).then((socket) => tunnel(socket, proxy, url))
     : ready(net.connect({ host, port: portOf(url), noDelay: true, keepAlive: true }), 'connect');
   if (url.protocol !== 'https:') return connecting;
 
   const { connect, checkServerIdentity, createSecureContext } = require('node:tls') as typeof import('node:tls');
   // The first context takes as long as a round trip, so it is made while the socket connects.
-  const context = tls?.secureContext ?? Promise.resolve(tls).then(createSecureContext);
-  const [socket, secureContext] = await Promise.all([connecting, context]);
+  const underWay = new Promise((resolve) => sockets[0]?.once('connectionAttempt', resolve));
+  const making = underWay.then(() => context?.() ?? createSecureContext(tls));
+  const [socket, secureContext] = await Promise.all([connecting, making]);
   const name = tls?.servername ?? host;
   const secure = connect({
     ...tls,

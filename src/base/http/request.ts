@@ -1,4 +1,3 @@
-import { STATUS_CODES } from 'node:http';
 import { pause } from '../deadline.ts';
 import { DavitError, isDavitError } from '../errors.ts';
 import type { HttpAccess } from './access.ts';
@@ -60,6 +59,7 @@ export function statusError(
   attempt: string,
   extra: { hint?: string; details?: readonly string[] } = {},
 ): DavitError {
+  const { STATUS_CODES } = require('node:http') as typeof import('node:http');
   const code = PASSING_FAULTS.includes(status) ? 'connection' : 'registry';
   return new DavitError(code, `cannot ${attempt}: ${status} ${STATUS_CODES[status] ?? ''}`.trimEnd(), extra);
 }

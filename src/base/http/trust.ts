@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import tls from 'node:tls';
+import type { SecureContext } from 'node:tls';
 import { DavitError, messageOf } from '../errors.ts';
 import { readUserFile } from '../text.ts';
 import type { HttpAccess } from './access.ts';
@@ -25,12 +25,13 @@ function readAuthorities(caFile: string): Buffer {
   throw new DavitError('registry', 'the CA file holds no certificate in the PEM format', { at: { file: caFile } });
 }
 
-export function secureContextFor({ caFile, certFile, keyFile }: HttpAccess): tls.SecureContext {
+export function secureContextFor({ caFile, certFile, keyFile }: HttpAccess): SecureContext {
+  const { createSecureContext } = require('node:tls') as typeof import('node:tls');
   if (!certFile !== !keyFile) throw new DavitError('usage', 'give --cert-file and --key-file together');
   const ca = caFile ? readAuthorities(caFile) : systemAuthorities();
   const identity = certFile && keyFile ? { cert: readUserFile(certFile), key: readUserFile(keyFile) } : {};
   try {
-    return tls.createSecureContext({ ca, ...identity });
+    return createSecureContext({ ca, ...identity });
   } catch (cause) {
     throw new DavitError('registry', `cannot use ${certFile} and ${keyFile}: ${messageOf(cause)}`, {
       hint: 'give a certificate and its unencrypted key, both in the PEM format',
