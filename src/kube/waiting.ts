@@ -9,19 +9,22 @@ export function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal | unde
 
 const listeners = new WeakMap<AbortSignal, Set<() => void>>();
 
+function tellListeners(this: AbortSignal): void {
+  for (const each of listeners.get(this) ?? []) each();
+}
+
 /** Returns a function that stops listening. Thousands of calls share a signal, and its own list of listeners is linear. */
 export function onAbort(signal: AbortSignal | undefined, listener: () => void): () => void {
   if (signal?.aborted) listener();
   if (!signal || signal.aborted) return () => {};
   const all = listeners.get(signal) ?? new Set();
-  if (!listeners.has(signal)) {
-    listeners.set(signal, all);
-    signal.addEventListener('abort', () => {
-      for (const each of all) each();
-    });
-  }
-  all.add(listener);
-  return () => void all.delete(listener);
+  if (all.size === 0) signal.addEventListener('abort', tellListeners);
+  listeners.set(signal, all.add(listener));
+  return () => {
+    all.delete(listener);
+    // Node keeps a signal from `AbortSignal.any` alive for as long as it has a listener.
+    if (all.size === 0) signal.removeEventListener('abort', tellListeners);
+  };
 }
 
 export async function sleep(ms: number, ...signals: readonly (AbortSignal | undefined)[]): Promise<void> {
