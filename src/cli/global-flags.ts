@@ -27,6 +27,14 @@ const GLOBAL_FLAGS = [
   ...[...FILE_FLAGS, ...COLOR_FLAGS, 'content-cache'].map((name) => `--${name} <value>`),
 ];
 
+/** For those that no command's help lists. */
+export const GLOBAL_HELP = `
+Every command also takes:
+  --color <when>              never, auto or always
+  --repository-config <file>  Helm's list of repositories
+  --repository-cache <dir>    Helm's folder of repository indexes
+  --registry-config <file>    Helm's registry logins`;
+
 /** How many words the global flag that begins with this one takes; 0 if it is none. */
 function widthOf(word: string): number {
   if (!word.startsWith('-')) return 0;

@@ -3,7 +3,7 @@ import { version } from '../../package.json';
 import { DavitError } from '../index.ts';
 import { type CommandModule, withExamples } from './command.ts';
 import { COMMAND_GROUPS } from './command-table.ts';
-import { acceptGlobalFlags, takeGlobalFlags } from './global-flags.ts';
+import { acceptGlobalFlags, GLOBAL_HELP, takeGlobalFlags } from './global-flags.ts';
 
 /** A command line, with the one command that it names loaded. */
 export interface Invocation {
@@ -41,6 +41,7 @@ async function createProgram(wanted: string): Promise<Command> {
     .version(version)
     .configureOutput({ outputError: () => {} })
     .enablePositionalOptions();
+  program.addHelpText('after', GLOBAL_HELP);
   withExamples(program, 'davit plan web ./charts/web -n shop', 'davit deploy web ./charts/web -n shop');
   const entries = Object.entries(COMMAND_GROUPS).flatMap(([heading, group]) =>
     group.map((entry) => ({ heading, ...entry })),

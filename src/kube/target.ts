@@ -65,7 +65,7 @@ function placeOf({ searched }: Kubeconfig): string {
 function hintToChoose({ context }: Kubeconfig): string {
   return context.size > 0
     ? `choose one with --kube-context: ${[...context.keys()].join(', ')}`
-    : 'name a kubeconfig with --kubeconfig or KUBECONFIG, or start a throwaway cluster with `davit sandbox`';
+    : 'name a kubeconfig with --kubeconfig or KUBECONFIG, or start a throwaway cluster with `davit sandbox up`';
 }
 
 function noServer(config: Kubeconfig, context: Entry | undefined): DavitError {
