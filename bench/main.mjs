@@ -6,8 +6,10 @@ import { OPERATIONS } from './life-cycle.mjs';
 import { progress } from './report.mjs';
 import { chartCommandsSuite } from './suites/chart-commands.mjs';
 import { chartIndexSuite } from './suites/chart-index.mjs';
+import { commandsSuite } from './suites/commands.mjs';
 import { deploySuite } from './suites/deploy.mjs';
 import { floorSuite } from './suites/floor.mjs';
+import { librarySuite } from './suites/library.mjs';
 import { listSuite } from './suites/list.mjs';
 import { renderSuite } from './suites/render.mjs';
 import { scaleSuite } from './suites/scale.mjs';
@@ -27,6 +29,8 @@ const SUITES = [
   { name: 'floor', run: floorSuite },
   { name: 'scale', run: scaleSuite },
   { name: 'stack', run: stackSuite },
+  { name: 'commands', run: commandsSuite },
+  { name: 'library', run: librarySuite },
   { name: 'list', run: listSuite },
 ];
 
