@@ -117,7 +117,10 @@ export async function renderDraft(
         extraApiVersions,
         // The dry run of a CRD that has changed reads them.
         lazySchemas: true,
-        lookup: (query) => lookUp(session.cluster, discovery, query, { upcoming, signal }),
+        lookup(query) {
+          ground.lookups?.push(query);
+          return lookUp(session.cluster, discovery, query, { upcoming, signal });
+        },
         ...{ skipSchemaValidation, subchartNotes, postRenderer, signal },
       });
       return reshape(rendered, { namespace: session.release.namespace, patches: inputs.patches, salt: salt() });

@@ -2,6 +2,7 @@ import { abortable } from '../base/abort.ts';
 import { pause } from '../base/deadline.ts';
 import { DavitError, isDavitError } from '../base/errors.ts';
 import { describeRef } from '../base/object.ts';
+import type { LookupQuery } from '../chart/types.ts';
 import type { RunOptions } from '../execute/run.ts';
 import { requestWithin } from '../execute/within-time.ts';
 import { type Cluster, type Discovery, isKubeError } from '../kube/types.ts';
@@ -42,6 +43,8 @@ export interface Ground {
   /** The release's namespace is yet to be made. */
   lacksNamespace: boolean;
   ahead?: ReadAhead;
+  /** Collects what the chart's `lookup` asks for. */
+  lookups?: LookupQuery[];
 }
 
 export interface Prepared {

@@ -2,6 +2,7 @@ import { openSession, preview } from '../actions/session.ts';
 import { planUninstall } from '../actions/uninstall.ts';
 import { DavitError, formatPosition, isDavitError } from '../base/errors.ts';
 import { sortGraph } from '../base/graph.ts';
+import type { LookupQuery } from '../chart/types.ts';
 import { settleClaims } from './claims.ts';
 import {
   type Agenda,
@@ -16,7 +17,7 @@ import {
 } from './job.ts';
 import { checkSavedRemoval } from './saved-stack.ts';
 import type { StackPlan } from './types.ts';
-import { upcomingFor } from './upcoming.ts';
+import { bearsOn, upcomingFor } from './upcoming.ts';
 
 /** `needsArePlanned` gives false if one of them could not be. */
 async function planDeploy(
@@ -27,16 +28,18 @@ async function planDeploy(
   const session = openSession(job.cluster, optionsOf(job, signal));
   // Neither a download nor the planning of other releases counts against this one's timeout.
   await job.inputs;
-  // Mostly the needs of an installed release do not change, so it is planned without waiting to know.
+  // Mostly what its needs change has no bearing on an installed release, so it is planned without waiting to know.
+  const lookups: LookupQuery[] = [];
   const early = preview(session, async (ground) =>
-    job.needs.length === 0 || ground.history.length > 0 ? job.prepare(session, ground, []) : undefined,
+    job.needs.length === 0 || ground.history.length > 0 ? job.prepare(session, { ...ground, lookups }, []) : undefined,
   );
-  await early.catch(() => {});
+  const guess = await early.catch(() => undefined);
   if (!(await needsArePlanned)) return;
   const upcoming = upcomingFor(job);
+  // A failure stands only if nothing is to come that might lift it.
+  const stands = guess ? !bearsOn(upcoming, guess, lookups) : upcoming.length === 0;
   job.prepared =
-    (upcoming.length === 0 && (await early)) ||
-    (await preview(session, (ground) => job.prepare(session, ground, upcoming)));
+    (stands && (await early)) || (await preview(session, (ground) => job.prepare(session, ground, upcoming)));
 }
 
 async function planRemoval(job: RemovalJob, signal: AbortSignal | undefined): Promise<void> {

@@ -1,4 +1,6 @@
+import type { PreparedDraft } from '../actions/plan-draft.ts';
 import type { KubeObject } from '../base/object.ts';
+import type { LookupQuery } from '../chart/types.ts';
 import type { Discovery } from '../kube/types.ts';
 import { isWritten } from '../plan/task.ts';
 import { definedKind } from '../resource/crd.ts';
@@ -19,6 +21,23 @@ function writtenBy({ member, prepared }: DeployJob): KubeObject[] {
 export function upcomingFor(job: DeployJob): KubeObject[] {
   const earlier = ancestorsOf(job).filter(isDeploy);
   return earlier.filter(({ cluster }) => cluster.server === job.cluster.server).flatMap(writtenBy);
+}
+
+/**
+ * Whether a plan that was made without `upcoming` could come out otherwise with it. Those objects define kinds and
+ * answer lookups; beyond that, they only explain what the server could not check.
+ */
+export function bearsOn(
+  upcoming: readonly KubeObject[],
+  { work }: PreparedDraft,
+  lookups: readonly LookupQuery[],
+): boolean {
+  const hasDoubt = work.tasks.some(
+    ({ refusal, isUnserved, resource, live }) => refusal || isUnserved || (resource.role === 'injection' && !live),
+  );
+  const isLookedUp = (object: KubeObject): boolean =>
+    lookups.some(({ kind, name }) => kind === object.kind && (!name || name === object.metadata.name));
+  return upcoming.some((object) => hasDoubt || isCrd(object) || isLookedUp(object));
 }
 
 /** As `upcomingFor`, once those releases have run: nothing, unless discovery does not show their kinds yet. */

@@ -184,6 +184,31 @@ describe.concurrent('a davit.yaml', () => {
     expect(new Set(requests.map(({ uri }) => uri)).size).toBe(requests.length);
   });
 
+  test('the plan of an installed release is made again only if what its needs change bears on it', async (context) => {
+    const { write, run, outcomes, namespace } = await scene(context);
+    const group = `${uniqueName('g')}.example.com`;
+    const versions = [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } }];
+    const spec = { group, scope: 'Namespaced', names: { kind: 'Widget', plural: 'widgets' }, versions };
+    const crd = object('CustomResourceDefinition', `widgets.${group}`, { spec }, 'apiextensions.k8s.io/v1');
+    const noteOf = (name) => `{{ lookup "v1" "ConfigMap" .Release.Namespace "${name}" | dig "data" "note" "" }}`;
+    const releases = (note, ...definitions) => [
+      { name: 'db', values: [{ note }] },
+      { name: 'operator', ...objects(...definitions) },
+      { name: 'aloof', needs: ['db'], values: [{ note: note + noteOf('elsewhere') }] },
+      { name: 'reader', needs: ['db'], values: [{ note: noteOf('db') }] },
+      { name: 'asker', needs: ['operator'], values: [{ note: `{{ .Capabilities.APIVersions.Has "${group}/v1" }}` }] },
+    ];
+    write(releases('old'));
+    await outcomes('deploy');
+    write(releases('new', crd));
+
+    const since = auditMark();
+    const planned = JSON.parse((await run('plan -o json')).stdout).releases;
+    const notes = Object.fromEntries(planned.map(({ name, plan }) => [name, plan.changes[0]?.after.data?.note]));
+    expect(notes).toMatchObject({ aloof: 'new', reader: 'new', asker: 'true' });
+    expect(await auditedRequests({ namespace, name: 'aloof', dryRun: true }, { since })).toHaveLength(1);
+  });
+
   test.for(['--plan all.plan', '--confirm'])('with %s, what runs is what was shown', async (flag, context) => {
     const { write, run, get, cwd } = await scene(context);
     write([
