@@ -27,6 +27,18 @@ export function stringToBytes(text: string): Buffer {
   return bytes.subarray(0, length);
 }
 
+/** The bytes of all pieces. It makes no joined text on the way, which for megabytes costs more than the encoding. */
+export function joinToBytes(pieces: readonly (string | Buffer)[]): Buffer {
+  // Memory that is never written to is never taken.
+  const bytes = Buffer.alloc(pieces.reduce((sum, piece) => sum + piece.length * (Buffer.isBuffer(piece) ? 1 : 3), 0));
+  let length = 0;
+  for (const piece of pieces) {
+    if (Buffer.isBuffer(piece)) length += piece.copy(bytes, length);
+    else length += piece.isWellFormed() ? bytes.write(piece, length) : stringToBytes(piece).copy(bytes, length);
+  }
+  return bytes.subarray(0, length);
+}
+
 /** Keeps every byte, a byte order mark included. */
 export function bytesToString(bytes: Uint8Array): string {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);

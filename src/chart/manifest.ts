@@ -7,9 +7,14 @@ import type { RenderedDocument } from './types.ts';
 
 const SOURCE_LINE = /^---\n# Source: (.*)\n/m;
 
+/** A document as it is printed and stored. */
+export function piecesOf<Content>(source: string, content: Content): (string | Content)[] {
+  return [`---\n# Source: ${source}\n`, content, '\n'];
+}
+
 /** The `manifest` of a release record, which is also the form in which documents are printed. */
 export function joinManifests(documents: readonly Pick<RenderedDocument, 'source' | 'text'>[]): string {
-  return documents.map(({ source, text }) => `---\n# Source: ${source}\n${text}\n`).join('');
+  return documents.flatMap(({ source, text }) => piecesOf(source, text)).join('');
 }
 
 /**

@@ -1,6 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { byteLength, bytesToString, compareStrings, sliceBytes, stringToBytes } from '../../src/base/go-string.ts';
+import {
+  byteLength,
+  bytesToString,
+  compareStrings,
+  joinToBytes,
+  sliceBytes,
+  stringToBytes,
+} from '../../src/base/go-string.ts';
 
 const piece = fc.oneof(
   fc.uint8Array({ maxLength: 3 }),
@@ -13,6 +20,7 @@ test('any bytes keep their content, length, order and slices as a string', () =>
   const property = fc.property(bytes, bytes, fc.nat(6), (a, b, start) => {
     const text = bytesToString(a);
     expect(stringToBytes(text)).toEqual(a);
+    expect(joinToBytes([text, b, text])).toEqual(Buffer.concat([a, b, a]));
     expect(byteLength(text)).toBe(a.length);
     expect(Math.sign(compareStrings(text, bytesToString(b)))).toBe(Buffer.compare(a, b));
     expect(stringToBytes(sliceBytes(text, start, start + 3))).toEqual(a.subarray(start, start + 3));

@@ -1,10 +1,10 @@
 import { DavitError } from '../../base/errors.ts';
-import { bytesToString, stringToBytes } from '../../base/go-string.ts';
+import { bytesToString, joinToBytes, stringToBytes } from '../../base/go-string.ts';
 import { isSpace } from '../../template/functions/characters.ts';
 import { trimWhere } from '../../template/functions/strings.ts';
 import { splitManifests } from '../../yaml/split.ts';
 import { compileGlob } from '../files/glob.ts';
-import { joinManifests } from '../manifest.ts';
+import { joinManifests, piecesOf } from '../manifest.ts';
 import type { RenderedChart } from '../types.ts';
 
 export type Printable = Pick<RenderedChart, 'crds' | 'manifests' | 'hooks'>;
@@ -12,11 +12,12 @@ export type Printable = Pick<RenderedChart, 'crds' | 'manifests' | 'hooks'>;
 /** What `helm template` prints. Files from `crds/` can be many megabytes, so they stay bytes where they can. */
 export function printDocuments({ crds, manifests, hooks }: Printable): Buffer {
   // Helm trims the end of all that comes before the hooks, which may be a CRD.
-  const untouched = manifests.length > 0 ? crds : [];
-  const trimmed = trimWhere(joinManifests(manifests.length > 0 ? manifests : crdTexts(crds)), isSpace);
-  return Buffer.concat([
-    ...untouched.flatMap(({ source, data }) => [Buffer.from(`---\n# Source: ${source}\n`), data, Buffer.from('\n')]),
-    stringToBytes(`${trimmed}\n${joinManifests(hooks)}`),
+  const [files, last] =
+    manifests.length > 0 ? [crds, manifests.slice(-1)] : [crds.slice(0, -1), crdTexts(crds.slice(-1))];
+  return joinToBytes([
+    ...files.flatMap(({ source, data }) => piecesOf(source, data)),
+    ...manifests.slice(0, -1).flatMap(({ source, text }) => piecesOf(source, text)),
+    `${trimWhere(joinManifests(last), isSpace)}\n${joinManifests(hooks)}`,
   ]);
 }
 
