@@ -1,6 +1,6 @@
 export const seconds = (ms) => (ms / 1000).toFixed(ms < 10_000 ? 2 : 1);
 export const whole = (number) => number.toFixed(0);
-export const times = (ratio) => (Number.isFinite(ratio) ? `${ratio.toFixed(1)}x` : '-');
+export const times = (ratio) => (Number.isFinite(ratio) ? `${ratio.toFixed(ratio < 2 ? 2 : 1)}x` : '-');
 
 /** How many times faster davit is than the faster Helm; NaN if either side did not run. */
 export function speedUp({ davit, ...helms }) {
