@@ -39,7 +39,8 @@ export function inspectWorkload(subject: Subject, { patience, peers, surrounding
     const attempt = invalidPodAttempt(workload, (kind, uid) =>
       kind !== 'Event' || readsEvents ? related(kind, uid) : [],
     );
-    return attempt && (attempt.at >= since || now - startedAt >= patience.oldRefusal) ? attempt.message : undefined;
+    // The cause of an earlier refusal may be gone, and a controller backs off for minutes before it tries again.
+    return attempt && attempt.at >= since ? attempt.message : undefined;
   }
 
   return (workload, status, now) => {

@@ -9,8 +9,6 @@ export interface Patience {
   containerConfig: number;
   /** For a StatefulSet's outdated pod that is unready with no visible fault. */
   stuckPod: number;
-  /** For a controller to try a pod again that was invalid before this deploy, which may have removed the cause. */
-  oldRefusal: number;
   /** For a controller's first answer, from the last sign that one may come. */
   firstAnswer: number;
   /** The same, in all, while other workloads start: one of them may be the controller. */
@@ -25,7 +23,6 @@ export const PATIENCE: Patience = {
   imagePull: 20_000,
   containerConfig: 30_000,
   stuckPod: 30_000,
-  oldRefusal: 30_000,
   firstAnswer: 3000,
   operatorStart: 60_000,
   oldFailure: 10_000,

@@ -146,12 +146,25 @@ describe.concurrent('pods that the server refuses', () => {
     expect(error.message).toMatch(/refuses its pods: Pod "web-.*" is invalid: .*image.*whitespace/);
   });
 
-  test.for(KINDS)('fail an upgrade of a %s, and its repeat, but not its fix', async (kind, context) => {
-    const { deploy } = await scene(context, { patience: { events: 0, tick: 50, oldRefusal: 500 } });
+  test.for(KINDS)('fail an upgrade of a %s, but not its fix', async (kind, context) => {
+    const { deploy } = await scene(context, { patience: { events: 0, tick: 50 } });
     await deploy(make(kind, 'app:1'));
-    for (const _ of ['upgrade', 'repeat'])
-      expect((await failureOf(deploy(make(kind, INVALID)))).message).toContain('is invalid');
+    expect((await failureOf(deploy(make(kind, INVALID)))).message).toContain('is invalid');
     await deploy(make(kind, 'sandbox/slow-start:2'));
+  });
+
+  test('are awaited if they were invalid only before the deploy, as their controller backs off', async (context) => {
+    const { apply, deploy, ready } = await scene(context, { patience: { events: 0, tick: 50 } });
+    const limits = [{ type: 'Container', default: { cpu: '100m' } }];
+    const range = await apply({ apiVersion: 'v1', kind: 'LimitRange', metadata: { name: 'low' }, spec: { limits } });
+    const containers = [{ name: 'app', image: 'app:1', resources: { requests: { cpu: '200m' } } }];
+    const web = deployment('web', 'app:1', {}, { containers });
+    expect((await failureOf(deploy(web))).message).toContain('is invalid');
+    await cluster.delete(refOf(range));
+    // Times of events are in whole seconds.
+    const mendedAt = Date.now();
+    await eventually(() => Date.now() - mendedAt > 1000);
+    await ready(await apply(web));
   });
 
   test('fail a StatefulSet whose claims are invalid', async (context) => {
