@@ -3,6 +3,7 @@ import { dig, digNumber, digObjects } from '../base/json.ts';
 import { describeRef, type KubeObject, keyOf, refOf } from '../base/object.ts';
 import { type Cluster, type Discovery, isKubeError } from '../kube/types.ts';
 import { droppedByCrdChange } from '../resource/crd.ts';
+import { belongsToRelease } from '../resource/ownership.ts';
 import { asksToBeKept } from '../resource/policy.ts';
 import { isCrd, isKind, type Resource, runsOnce } from '../resource/resource.ts';
 import type { Intent } from './intent.ts';
@@ -108,7 +109,10 @@ export class LossFinder {
   }
 }
 
-/** Notes the losses on a plan's tasks and removals. An uninstall leaves alone what holds other people's objects. */
+/**
+ * Notes the losses on a plan's tasks and removals. An abandoned hook that holds data is left alone, and by an uninstall,
+ * what holds other people's objects.
+ */
 export async function findDataLoss(
   finder: LossFinder,
   { operation }: Intent,
@@ -127,8 +131,9 @@ export async function findDataLoss(
       }),
     ),
   ]);
-  const stays = ({ live, dataLoss }: Removal): boolean =>
-    operation === 'uninstall' && dataLoss !== undefined && (isCrd(live) || isKind(live, 'Namespace'));
+  const stays = ({ resource, live, dataLoss }: Removal): boolean =>
+    dataLoss !== undefined &&
+    (!belongsToRelease(resource) || (operation === 'uninstall' && (isCrd(live) || isKind(live, 'Namespace'))));
   return {
     removals: assessed.filter((removal) => !stays(removal)),
     leftovers: assessed.filter(stays).map(({ resource, dataLoss = '' }) => ({ resource, reason: dataLoss })),

@@ -5,7 +5,7 @@ import { definedKind } from '../resource/crd.ts';
 import { belongsToRelease, describeOwner, isOwnedBy } from '../resource/ownership.ts';
 import { asksToBeKept } from '../resource/policy.ts';
 import { isCrd, isKind, type Resource } from '../resource/resource.ts';
-import { isAbandoned, mayBeAbandoned } from './abandoned-hooks.ts';
+import { isAbandoned, mayBeAbandoned, withinRights } from './abandoned-hooks.ts';
 import type { Intent, PlanSettings } from './intent.ts';
 import { readLive } from './read-live.ts';
 import { isUnavailable, servedVersion } from './scope.ts';
@@ -101,12 +101,14 @@ function reasonToStay(resource: Resource, live: KubeObject, intent: Intent): str
 export async function observeRemovals(
   cluster: Cluster,
   discovery: Discovery,
-  intent: Intent,
+  given: Intent,
   settings: PlanSettings,
   signal: AbortSignal,
 ): Promise<Removals> {
+  const unwanted = droppedResources(given);
+  const intent = await withinRights(cluster, given, unwanted, signal);
   const isUninstall = intent.operation === 'uninstall';
-  const dropped = droppedResources(intent).filter(
+  const dropped = unwanted.filter(
     (resource) =>
       resource.object.metadata.name &&
       (isUninstall || resource.role !== 'hook' || belongsToRelease(resource) || mayBeAbandoned(resource, intent)),

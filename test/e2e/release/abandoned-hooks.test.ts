@@ -1,6 +1,6 @@
 import { describe, test } from 'vitest';
 import { eventually } from '../../support/cluster.ts';
-import { configMap, hook, job, kept } from '../../support/objects.ts';
+import { claim, configMap, hook, job, kept } from '../../support/objects.ts';
 import { actionsOf } from '../../support/release.ts';
 import { scene } from './scene.ts';
 
@@ -34,6 +34,7 @@ describe.concurrent('the hooks of a stopped run', () => {
     await eventually(() => Date.now() - placedAt > 1000);
     const hooks = [
       pre(configMap('input'), 'hook-succeeded'),
+      pre(claim('data'), 'hook-succeeded'),
       pre(job('done'), 'before-hook-creation,hook-succeeded'),
       pre(job('no-policy'), undefined),
       pre(job('only-if-failed'), 'hook-failed'),
@@ -65,6 +66,32 @@ describe.concurrent('the hooks of a stopped run', () => {
     await app.edit(job('last'), { spec: { activeDeadlineSeconds: 1 } });
     await eventually(async () => (await app.live(job('last'))).status.conditions);
     await app.deploy([main]);
+    context.expect(await hooksLeft(app)).toEqual(['last']);
+  });
+
+  test('do not include a hook of the same name that another release has made since', async (context) => {
+    const app = await scene(context);
+    await app.deploy([main]);
+    await stopDuring(app, [endless('hook-succeeded'), pre(configMap('shared'), 'hook-succeeded', 2)], 'SIGINT');
+    await app.succeed('deploy', 'other', app.chart([hook(configMap('shared'), 'pre-install')]));
+    await app.deploy([main]);
+    context.expect(await hooksLeft(app)).toEqual(['shared']);
+  });
+
+  test.for([[[]], [['get']]])('stay for a user whose rights over them are %j', async ([verbs], context) => {
+    const app = await scene(context);
+    const apiGroup = 'rbac.authorization.k8s.io';
+    const common = { apiVersion: `${apiGroup}/v1`, metadata: { name: 'deployer' } };
+    const rules = [
+      { apiGroups: [''], resources: ['configmaps', 'secrets'], verbs: ['*'] },
+      ...verbs.map((verb) => ({ apiGroups: ['batch'], resources: ['jobs'], verbs: [verb] })),
+    ];
+    await app.place({ ...common, kind: 'Role', rules });
+    const roleRef = { apiGroup, kind: 'Role', name: 'deployer' };
+    await app.place({ ...common, kind: 'RoleBinding', roleRef, subjects: [{ kind: 'User', name: app.namespace }] });
+    await app.deploy([main]);
+    await stopDuring(app, [endless('hook-succeeded')], 'SIGINT');
+    await app.deploy([main], '--kube-as-user', app.namespace);
     context.expect(await hooksLeft(app)).toEqual(['last']);
   });
 
