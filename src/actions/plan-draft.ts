@@ -149,6 +149,7 @@ export async function planDraft(
     secrets: [...(draft.extras.secrets ?? []), ...state.secrets],
     createsNamespace,
     ahead: ground.ahead,
+    preceding: ground.preceding,
     recordAccess: store.accessFor('create', 'update'),
   };
 

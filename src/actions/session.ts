@@ -7,6 +7,7 @@ import type { RunOptions } from '../execute/run.ts';
 import { requestWithin } from '../execute/within-time.ts';
 import { type Cluster, type Discovery, isKubeError } from '../kube/types.ts';
 import { errorFor } from '../plan/faults.ts';
+import type { Intent } from '../plan/intent.ts';
 import type { Work } from '../plan/make-plan.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { ReadAhead } from '../plan/read-live.ts';
@@ -43,6 +44,7 @@ export interface Ground {
   /** The release's namespace is yet to be made. */
   lacksNamespace: boolean;
   ahead?: ReadAhead;
+  preceding?: Intent['preceding'];
   /** Collects what the chart's `lookup` asks for. */
   lookups?: LookupQuery[];
 }

@@ -1,5 +1,5 @@
 import { groupBy } from '../base/collections.ts';
-import { digObjects, digString } from '../base/json.ts';
+import { digObjects, digString, sameJson } from '../base/json.ts';
 import { describeRef, groupKindOf, groupOf, type KubeObject, keyOf, type ObjectRef, refOf } from '../base/object.ts';
 import type { KubeError } from '../kube/types.ts';
 import { definedKind } from '../resource/crd.ts';
@@ -49,14 +49,24 @@ export function nodePortsOf(service: KubeObject): unknown[] {
     .filter(Boolean);
 }
 
+/** Whether that may leave more of a quota for the object. */
+function makesRoomFor(ref: ObjectRef, { object, live, action }: Effect): boolean {
+  if (action === 'create' || object.metadata.namespace !== ref.namespace) return false;
+  if (isKind(object, 'ResourceQuota') || (isKind(ref, 'Pod') && podSpecOf(object))) return true;
+  const mayShrink = action === 'delete' || (isKind(object, 'Service') && !sameJson(live?.spec, object.spec));
+  return mayShrink && groupKindOf(object) === groupKindOf(ref);
+}
+
 /** Finds in a plan the reasons for what its dry runs could not settle. */
 export class Explainer {
   readonly #byKind: Map<string, Effect[]>;
   readonly #byName: Map<string, Effect[]>;
   readonly #all: readonly Effect[];
+  readonly #preceding: readonly Effect[];
 
-  constructor(effects: readonly Effect[]) {
+  constructor(effects: readonly Effect[], preceding: readonly Effect[] = []) {
     this.#all = effects;
+    this.#preceding = preceding;
     this.#byKind = groupBy(effects, ({ object }) => object.kind);
     this.#byName = groupBy(effects, ({ object }) => refOf(object).name);
   }
@@ -151,7 +161,8 @@ export class Explainer {
       action !== 'create' &&
       (object.metadata.namespace ?? (isKind(object, 'Namespace') ? object.metadata.name : ref.namespace)) ===
         ref.namespace;
-    return by(this.#ofKind(stage, ...kinds).filter(applies));
+    const relief = kinds.includes('ResourceQuota') ? this.#preceding.filter((one) => makesRoomFor(ref, one)) : [];
+    return by([...this.#ofKind(stage, ...kinds).filter(applies), ...relief]);
   }
 
   /** Such as a Pod's ServiceAccount, or a binding's Role. */

@@ -2,6 +2,7 @@ import type { KubeObject } from '../base/object.ts';
 import type { Access } from '../kube/types.ts';
 import type { Receipt } from '../release/record.ts';
 import type { ReleaseId, Resource } from '../resource/resource.ts';
+import type { Effect } from './explain.ts';
 import type { ReadAhead } from './read-live.ts';
 
 export type Operation = 'install' | 'upgrade' | 'rollback' | 'uninstall' | 'test';
@@ -39,6 +40,8 @@ export interface Intent {
   createsNamespace: boolean;
   /** The rights that keeping the release's records takes. */
   recordAccess: readonly Access[];
+  /** What the releases before this one in a stack do. It may make room in a quota. */
+  preceding?: readonly Effect[];
   /** Reads of live objects that are under way already. */
   ahead?: ReadAhead;
   /** Whether a revision of the release had this object as a hook. */

@@ -118,7 +118,7 @@ export async function makePlan(
   const redact = redactorFor(intent, observations);
   const effects = (): Effect[] => effectsOf(intent, settings.upcoming, observations, dropped.removals);
   const decideAll = (): ReturnType<typeof judge> => {
-    const explainer = new Explainer(effects());
+    const explainer = new Explainer(effects(), intent.preceding);
     return judge(observations, { intent, settings, circumstances, discovery, explainer, redact });
   };
 

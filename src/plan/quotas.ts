@@ -4,7 +4,7 @@ import { describeRef, groupKindOf, type KubeObject, keyOf, type ObjectRef, refOf
 import { type Cluster, type Discovery, isKubeError } from '../kube/types.ts';
 import { podSpecOf } from '../resource/pod-spec.ts';
 import { parseQuantity, quotaUsageOf } from '../resource/quota-usage.ts';
-import { isKind, type Resource } from '../resource/resource.ts';
+import { isKind, type Resource, runsOnce } from '../resource/resource.ts';
 import type { Effect } from './explain.ts';
 import type { Fault } from './faults.ts';
 import type { Intent } from './intent.ts';
@@ -27,7 +27,10 @@ function mayLapse({ object }: Resource): boolean {
 /** The plan in rounds, after each of which all its objects exist at once. Where in doubt, a deletion comes early. */
 function roundsOf(tasks: readonly Task[], removals: readonly Removal[]): Move[][] {
   const needed = new Set(tasks.flatMap(({ needs }) => needs));
-  const isEarly = ({ resource }: Removal): boolean => needed.has(resource.key) || !!podSpecOf(resource.object);
+  // A hook may well delete what the chart drops.
+  const runsFirst = tasks.some((task) => task.stage === 'pre' && isWritten(task) && runsOnce(task.resource.ref));
+  const isEarly = ({ resource }: Removal): boolean =>
+    runsFirst || needed.has(resource.key) || !!podSpecOf(resource.object);
   const deletion = ({ resource, live }: Removal): Move => ({
     ref: resource.ref,
     from: { ...resource.object, ...live },
@@ -61,14 +64,16 @@ export class QuotaChecker {
   readonly #signal: AbortSignal;
   /** The new revision's record, which is created before all else. */
   readonly #records: Move[];
+  readonly #preceding: readonly Effect[];
   /** The kinds, each with its namespace, of which an object is to be created. */
   readonly #created = new Set<string>();
   readonly #quotas = new Map<string, Promise<KubeObject[]>>();
 
-  constructor(cluster: Cluster, discovery: Discovery, { recordAccess }: Intent, signal: AbortSignal) {
+  constructor(cluster: Cluster, discovery: Discovery, { recordAccess, preceding = [] }: Intent, signal: AbortSignal) {
     this.#cluster = cluster;
     this.#discovery = discovery;
     this.#signal = signal;
+    this.#preceding = preceding;
     this.#records = recordAccess
       .filter(({ verb }) => verb === 'create')
       .map(({ apiVersion, kind, namespace }) => ({
@@ -84,7 +89,7 @@ export class QuotaChecker {
     if (!policy.deleteOn.includes('succeeded')) this.#noteCreation(ref);
   };
 
-  /** A quota that the plan changes or deletes is passed over. */
+  /** A quota that the plan, or an earlier release, changes or deletes is passed over. */
   async check(
     tasks: readonly Task[],
     removals: readonly Removal[],
@@ -92,7 +97,7 @@ export class QuotaChecker {
   ): Promise<Fault[]> {
     const quotas = (await Promise.all(this.#quotas.values())).flat();
     if (quotas.length === 0) return [];
-    const touched = new Set(effects().map(({ object }) => keyOf(refOf(object))));
+    const touched = new Set([...effects(), ...this.#preceding].map(({ object }) => keyOf(refOf(object))));
     const rounds = [this.#records, ...roundsOf(tasks, removals)];
     return quotas
       .filter((quota) => !touched.has(keyOf(refOf(quota))) && !isScoped(quota))
@@ -121,6 +126,17 @@ export class QuotaChecker {
     return (plural && quotaUsageOf(object, plural).get(name)) || 0;
   }
 
+  /** What earlier releases take is not charged: once they have run, the quota shows it. What they free, it shows late. */
+  #freedBefore({ metadata }: KubeObject, name: string): number {
+    const freed = this.#preceding
+      .filter(({ object }) => object.metadata.namespace === metadata.namespace)
+      .map(({ object, live, action }) =>
+        action === 'delete' ? this.#usage(object, name) : this.#usage(live, name) - this.#usage(object, name),
+      )
+      .reduce((sum, each) => sum + each, 0);
+    return Math.max(0, freed);
+  }
+
   #faultsOf(quota: KubeObject, rounds: readonly Move[][]): Fault[] {
     const hard = dig(quota, 'status', 'hard');
     const details = Object.keys(isJsonObject(hard) ? hard : {}).flatMap(
@@ -133,7 +149,8 @@ export class QuotaChecker {
 
   #excess(quota: KubeObject, name: string, rounds: readonly Move[][]): string | undefined {
     const [hard, used] = ['hard', 'used'].map((field) => digString(quota, 'status', field, name));
-    let room = (parseQuantity(hard) ?? Number.NaN) - (parseQuantity(used) ?? Number.NaN);
+    let room =
+      (parseQuantity(hard) ?? Number.NaN) - (parseQuantity(used) ?? Number.NaN) + this.#freedBefore(quota, name);
     const takers: string[] = [];
     for (const round of rounds) {
       const before = room;

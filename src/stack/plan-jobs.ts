@@ -17,7 +17,7 @@ import {
 } from './job.ts';
 import { checkSavedRemoval } from './saved-stack.ts';
 import type { StackPlan } from './types.ts';
-import { bearsOn, upcomingFor } from './upcoming.ts';
+import { bearsOn, precedingOf, upcomingFor } from './upcoming.ts';
 
 /** `needsArePlanned` gives false if one of them could not be. */
 async function planDeploy(
@@ -35,11 +35,12 @@ async function planDeploy(
   );
   const guess = await early.catch(() => undefined);
   if (!(await needsArePlanned)) return;
-  const upcoming = upcomingFor(job);
+  const [upcoming, preceding] = [upcomingFor(job), precedingOf(job)];
   // A failure stands only if nothing is to come that might lift it.
-  const stands = guess ? !bearsOn(upcoming, guess, lookups) : upcoming.length === 0;
+  const stands = guess ? !bearsOn(upcoming, guess, lookups) : preceding.length === 0;
   job.prepared =
-    (stands && (await early)) || (await preview(session, (ground) => job.prepare(session, ground, upcoming)));
+    (stands && (await early)) ||
+    (await preview(session, (ground) => job.prepare(session, { ...ground, preceding }, upcoming)));
 }
 
 async function planRemoval(job: RemovalJob, signal: AbortSignal | undefined): Promise<void> {

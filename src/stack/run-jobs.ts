@@ -25,7 +25,7 @@ import {
 import { DEFAULT_PARALLEL } from './limits.ts';
 import { describeAgenda } from './plan-jobs.ts';
 import type { ReleaseOutcome, StackResult, StackRunOptions } from './types.ts';
-import { stillUpcomingFor } from './upcoming.ts';
+import { precedingOf, stillUpcomingFor } from './upcoming.ts';
 
 export interface RunTerms {
   /** Someone has seen the plan, so nothing else may run. */
@@ -66,7 +66,8 @@ async function runDeploy(job: DeployJob, { isReviewed, followsChange, signal, on
   const options = { ...optionsOf(job, signal), onEvent };
   const session = openSession(job.cluster, options);
   let reusable = followsChange ? undefined : planned;
-  const prepare = async (ground: Ground): Promise<PreparedDraft> => {
+  const prepare = async (read: Ground): Promise<PreparedDraft> => {
+    const ground = { ...read, preceding: precedingOf(job) };
     const known = baseOf(ground.history) === baseOf(planned.history) && reusable;
     reusable = undefined;
     if (known) return { ...known, history: ground.history };

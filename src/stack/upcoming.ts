@@ -2,25 +2,36 @@ import type { PreparedDraft } from '../actions/plan-draft.ts';
 import type { KubeObject } from '../base/object.ts';
 import type { LookupQuery } from '../chart/types.ts';
 import type { Discovery } from '../kube/types.ts';
+import type { Effect } from '../plan/explain.ts';
 import { isWritten } from '../plan/task.ts';
 import { definedKind } from '../resource/crd.ts';
 import { isCrd } from '../resource/resource.ts';
 import { ancestorsOf, type DeployJob, isDeploy } from './job.ts';
 
-function writtenBy({ member, prepared }: DeployJob): KubeObject[] {
+function effectsOf({ member, prepared }: DeployJob): Effect[] {
   if (!prepared?.plan.hasChanges) return [];
-  const { tasks, intent } = prepared.work;
+  const { tasks, removals, intent } = prepared.work;
   const lasting = tasks.filter(
     (task) => isWritten(task) && task.resource.role !== 'injection' && !task.decision.deleteOnSuccess,
   );
   const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: member.namespace } };
-  return [...lasting.map(({ planned }) => planned), ...(intent.createsNamespace ? [namespace] : [])];
+  const effects: Omit<Effect, 'stage'>[] = [
+    ...lasting.map(({ planned, live }) => ({ object: planned, live, action: live ? 'change' : 'create' }) as const),
+    ...(intent.createsNamespace ? [{ object: namespace, action: 'create' } as const] : []),
+    ...removals.map(({ resource, live }) => ({ object: { ...resource.object, ...live }, action: 'delete' }) as const),
+  ];
+  return effects.map((effect) => ({ ...effect, stage: 'crds' }));
 }
 
-/** What the releases before this one write to its cluster. */
-export function upcomingFor(job: DeployJob): KubeObject[] {
+/** What the releases before this one do to its cluster. */
+export function precedingOf(job: DeployJob): Effect[] {
   const earlier = ancestorsOf(job).filter(isDeploy);
-  return earlier.filter(({ cluster }) => cluster.server === job.cluster.server).flatMap(writtenBy);
+  return earlier.filter(({ cluster }) => cluster.server === job.cluster.server).flatMap(effectsOf);
+}
+
+/** What they write to it. */
+export function upcomingFor(job: DeployJob): KubeObject[] {
+  return precedingOf(job).flatMap(({ object, action }) => (action === 'delete' ? [] : [object]));
 }
 
 /**

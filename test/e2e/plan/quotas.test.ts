@@ -1,7 +1,8 @@
 import { describe, test } from 'vitest';
 import { auditedRequests, auditMark, eventually } from '../../support/cluster.ts';
-import { claim, configMap, deployment, hook, secret, service } from '../../support/objects.ts';
+import { claim, configMap, deployment, hook, job, secret, service } from '../../support/objects.ts';
 import { release } from '../../support/release.ts';
+import { objects, scene } from '../stack/scene.ts';
 
 const quota = (hard) => ({ apiVersion: 'v1', kind: 'ResourceQuota', metadata: { name: 'limits' }, spec: { hard } });
 const counted = (app, name, used) => eventually(async () => (await app.live(quota({}))).status?.used?.[name] === used);
@@ -45,6 +46,13 @@ describe.concurrent('a quota', () => {
     context.expect(await app.refused([service('c'), service('d')])).toContain('Service c, Service d');
   });
 
+  test('may have room once a Job has run, which can delete what the chart drops', async (context) => {
+    const app = await limited(context, 'services', '3');
+    await app.deploy([service('a'), service('b')]);
+    await counted(app, 'services', '2');
+    await app.plan([hook(job('tidy'), 'pre-upgrade'), service('c'), service('d')]);
+  });
+
   test('is passed over if the plan raises it', async (context) => {
     const app = await release(context);
     await app.deploy([quota({ services: '1' })]);
@@ -63,5 +71,46 @@ describe.concurrent('a quota', () => {
     }
     context.expect(await readsIn([configMap('a'), configMap('b')])).toBe(1);
     context.expect(await readsIn([configMap('a', { a: '2' }), configMap('b', { a: '2' }), service('c')])).toBe(0);
+  });
+});
+
+describe.concurrent('a quota in a davit.yaml', () => {
+  const [NAME, FILLED] = ['services.loadbalancers', [balancer('a'), balancer('b')]];
+  const limit = (count) => quota({ [NAME]: String(count) });
+  const releases = (base, app) => [
+    { name: 'base', ...objects(...base) },
+    { name: 'app', needs: ['base'], ...objects(...app) },
+  ];
+
+  /** `base` has two load balancers, and then becomes `next`, while `app` adds two. */
+  async function change(context, hard, next) {
+    const stack = await scene(context);
+    // The server may miss what is created together with a quota.
+    for (const filled of [[], FILLED]) {
+      stack.write(releases([limit(hard), ...filled], []));
+      context.expect((await stack.run('deploy --no-wait')).code).toBe(0);
+      const used = async () => (await stack.get('ResourceQuota', 'limits')).status?.used?.[NAME];
+      await eventually(async () => (await used()) === String(filled.length));
+    }
+    stack.write(releases(next, [balancer('c'), balancer('d')]));
+    return stack.run('deploy --no-wait');
+  }
+
+  // With a limit of 2, each dry run is refused too.
+  test.for(
+    [2, 3].flatMap((hard) => [
+      ['deletes objects', hard, [limit(hard)]],
+      ['changes objects', hard, [limit(hard), service('a'), service('b')]],
+      ['raises it', hard, [limit(4), ...FILLED]],
+      ['deletes it', hard, FILLED],
+    ]),
+  )('has room if an earlier release %s (limit %i)', async ([, hard, next], context) => {
+    const { code, stderr } = await change(context, hard, next);
+    context.expect(code, stderr).toBe(0);
+  });
+
+  test('has none if an earlier release takes what it frees', async (context) => {
+    const { stderr } = await change(context, 3, [limit(3), balancer('a'), balancer('e')]);
+    context.expect(stderr).toContain('together would exceed');
   });
 });
