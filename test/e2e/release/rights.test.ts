@@ -1,7 +1,7 @@
 import { describe, test } from 'vitest';
 import { configMap, deployment, hook, job, service } from '../../support/objects.ts';
 import { limitedUser } from '../../support/users.ts';
-import { doomed, scene, stateAt, version } from './scene.ts';
+import { scene, stateAt, version } from './scene.ts';
 
 const rule = (apiGroup, resources, verbs) => ({ apiGroups: [apiGroup], resources, verbs: verbs.split(' ') });
 const RECORDS = rule('', ['secrets'], 'get list create update delete');
@@ -33,8 +33,10 @@ describe.concurrent('a user with rights in one namespace', () => {
     // Slow enough to need a heartbeat.
     await app.deploy(chartAt('2', 'sandbox/slow-start:5'), ...as);
     await app.by('davit', 'rollback', ...as);
-    const failed = await app.tryDeploy([...chartAt('3'), doomed], '--atomic', '--timeout', '4s', '--no-hooks', ...as);
-    context.expect(failed.stderr).toContain('rolling back');
+    // A Job shows its failure without its pods. A short timeout would bind the rollback too.
+    const broken = job('broken', { image: 'sandbox/crash-loop' });
+    const failed = await app.tryDeploy([...chartAt('3'), broken], '--atomic', '--no-hooks', ...as);
+    context.expect(failed.stderr).toContain('rolled back to');
     context.expect(await app.state()).toEqual(stateAt('1'));
     await app.uninstall(...as);
     context.expect([await app.state(), await app.records()]).toEqual([{}, []]);
