@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { cacheDir } from '../base/cache-dir.ts';
 import { DavitError, isDavitError } from '../base/errors.ts';
 import { sha256 } from '../base/hash.ts';
+import { nodeCrypto } from '../base/node-crypto.ts';
 import { writeFileAtomically } from '../base/write-file.ts';
 import type { AccessOptions } from './types.ts';
 
@@ -14,9 +15,8 @@ export function isDigest(text: string): boolean {
 
 /** `sha256:…`, or the digest by the algorithm of the one that it will be compared with. */
 export function digestOf(data: Uint8Array, like = ''): string {
-  const { createHash } = require('node:crypto') as typeof import('node:crypto');
   const algorithm = like.startsWith('sha512:') ? 'sha512' : 'sha256';
-  return `${algorithm}:${createHash(algorithm).update(data).digest('hex')}`;
+  return `${algorithm}:${nodeCrypto().createHash(algorithm).update(data).digest('hex')}`;
 }
 
 export function readCached(path: string): Buffer | undefined {

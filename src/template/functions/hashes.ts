@@ -1,6 +1,6 @@
 import { stringToBytes } from '../../base/go-string.ts';
+import { nodeCrypto } from '../../base/node-crypto.ts';
 import type { GoFunction } from '../../base/value.ts';
-import { nodeCrypto } from './crypto/node-crypto.ts';
 import { type FunctionTable, fixed } from './define.ts';
 
 const ADLER_MODULUS = 65_521;

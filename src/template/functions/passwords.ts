@@ -1,5 +1,5 @@
 import { byteLength, bytesToString, stringToBytes } from '../../base/go-string.ts';
-import { nodeCrypto } from './crypto/node-crypto.ts';
+import { nodeCrypto } from '../../base/node-crypto.ts';
 import { type FunctionTable, fixed } from './define.ts';
 import { decodeBase64, encodeBase64 } from './encoding.ts';
 

@@ -1,6 +1,6 @@
+import { nodeCrypto } from '../../base/node-crypto.ts';
 import { type GoFunction, GoInt } from '../../base/value.ts';
 import { checkListLength, checkStringLength } from '../limits.ts';
-import { nodeCrypto } from './crypto/node-crypto.ts';
 import { type FunctionTable, fixed } from './define.ts';
 
 const DIGITS = '0123456789';

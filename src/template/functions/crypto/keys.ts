@@ -1,6 +1,6 @@
 import type { KeyObject } from 'node:crypto';
+import { nodeCrypto } from '../../../base/node-crypto.ts';
 import * as der from './der.ts';
-import { nodeCrypto } from './node-crypto.ts';
 
 const PUBLIC_EXPONENT = 65_537n;
 export const PRIVATE_KEY_SIZE = 4096;

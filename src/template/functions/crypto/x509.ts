@@ -1,9 +1,9 @@
 import type { KeyObject, X509Certificate } from 'node:crypto';
 import { isAscii } from '../../../base/go-string.ts';
+import { nodeCrypto } from '../../../base/node-crypto.ts';
 import { randomBigInt } from '../random.ts';
 import * as der from './der.ts';
 import { publicKeyBytes, publicKeyInfo } from './keys.ts';
-import { nodeCrypto } from './node-crypto.ts';
 
 export interface CertificateRequest {
   commonName: string;
