@@ -17,7 +17,7 @@ import {
 } from './job.ts';
 import { checkSavedRemoval } from './saved-stack.ts';
 import type { StackPlan } from './types.ts';
-import { bearsOn, precedingOf, upcomingFor } from './upcoming.ts';
+import { bearsOn, precedingOf, upcomingIn } from './upcoming.ts';
 
 /** `needsArePlanned` gives false if one of them could not be. */
 async function planDeploy(
@@ -35,7 +35,8 @@ async function planDeploy(
   );
   const guess = await early.catch(() => undefined);
   if (!(await needsArePlanned)) return;
-  const [upcoming, preceding] = [upcomingFor(job), precedingOf(job)];
+  const preceding = precedingOf(job);
+  const upcoming = upcomingIn(preceding);
   // A failure stands only if nothing is to come that might lift it.
   const stands = guess ? !bearsOn(upcoming, guess, lookups) : preceding.length === 0;
   job.prepared =

@@ -30,8 +30,8 @@ export function precedingOf(job: DeployJob): Effect[] {
 }
 
 /** What they write to it. */
-export function upcomingFor(job: DeployJob): KubeObject[] {
-  return precedingOf(job).flatMap(({ object, action }) => (action === 'delete' ? [] : [object]));
+export function upcomingIn(preceding: readonly Effect[]): KubeObject[] {
+  return preceding.flatMap(({ object, action }) => (action === 'delete' ? [] : [object]));
 }
 
 /**
@@ -51,9 +51,9 @@ export function bearsOn(
   return upcoming.some((object) => hasDoubt || isCrd(object) || isLookedUp(object));
 }
 
-/** As `upcomingFor`, once those releases have run: nothing, unless discovery does not show their kinds yet. */
+/** What is upcoming once those releases have run: nothing, unless discovery does not show their kinds yet. */
 export function stillUpcomingFor(job: DeployJob, discovery: Discovery): KubeObject[] {
-  const upcoming = upcomingFor(job);
+  const upcoming = upcomingIn(precedingOf(job));
   const defined = upcoming.filter(isCrd).map(definedKind);
   const kinds = [
     ...defined.flatMap(({ apiVersions, kind }) => apiVersions.map((apiVersion) => ({ apiVersion, kind }))),
