@@ -7,7 +7,9 @@ import { join, relative } from 'node:path';
 import { root, setUp } from './set-up.mjs';
 import { missingTools } from './test-tools.mjs';
 
-/** The project's tests, each with its file and status. */
+const FAILURE_LINES = 12;
+
+/** The project's tests, each with its file, status, name and failure. */
 function runProject(project, folder, filters = process.argv.slice(2), mayRepeat = true) {
   const report = join(folder, `${project}.json`);
   const flags = ['--passWithNoTests', '--reporter=default', '--reporter=json', `--outputFile.json=${report}`];
@@ -17,7 +19,12 @@ function runProject(project, folder, filters = process.argv.slice(2), mayRepeat 
 
   const files = existsSync(report) ? JSON.parse(readFileSync(report, 'utf8')).testResults : [];
   const tests = files.flatMap(({ name, assertionResults }) =>
-    assertionResults.map((test) => ({ file: relative(root, name), status: test.status })),
+    assertionResults.map(({ status, fullName, failureMessages }) => ({
+      file: relative(root, name),
+      status,
+      name: fullName,
+      failure: failureMessages[0],
+    })),
   );
   // Node 20's HTTP/2 server can crash under the faults that the tests' proxy injects, and takes its file with it.
   const crashed = new Set(tests.filter((test) => test.status === 'pending').map(({ file }) => file));
@@ -39,13 +46,23 @@ function printLeftOut(tests) {
   for (const { what, remedy } of missingTools()) console.log(`Missing: ${what}. To add it, ${remedy}.`);
 }
 
+/** Repeated at the end, where a log that was cut short still shows them. */
+function printFailures(tests) {
+  for (const { file, name = 'did not run', failure = '' } of tests) {
+    const lines = failure.split('\n').filter((line) => !/^\s+at /.test(line));
+    console.log(`\nFailed: ${file}: ${name}`);
+    for (const line of [...lines.splice(0, 1), ...lines.slice(-FAILURE_LINES)]) console.log(`  ${line.slice(0, 200)}`);
+  }
+}
+
 setUp();
 const { default: config } = await import('../vitest.config.mjs');
 const folder = mkdtempSync(join(tmpdir(), 'davit-test-report-'));
 const tests = config.test.projects.flatMap(({ test }) => runProject(test.name, folder));
 rmSync(folder, { recursive: true });
 
-const [passed, failed] = ['passed', 'failed'].map((status) => tests.filter((test) => test.status === status).length);
+const [passed, failed] = ['passed', 'failed'].map((status) => tests.filter((test) => test.status === status));
 printLeftOut(tests.filter(({ status }) => status !== 'passed' && status !== 'failed'));
-console.log(`\n${passed} passed, ${failed} failed`);
-process.exitCode = failed > 0 || passed === 0 ? 1 : 0;
+printFailures(failed);
+console.log(`\n${passed.length} passed, ${failed.length} failed`);
+process.exitCode = failed.length > 0 || passed.length === 0 ? 1 : 0;
