@@ -35,6 +35,16 @@ const restart = (kind) => ({
   patch: [{ op: 'add', path: '/spec/template/metadata/labels/upgraded', value: 'yes' }],
 });
 
+let hostPortsFreed = Promise.resolve();
+
+/** Two DaemonSets on one host port may each hold a node that the other waits for, so such charts take turns. */
+async function takeTurnAtHostPorts(manifest, { onTestFinished }) {
+  if (!/^[ -]*(hostPort: \d|hostNetwork: true)/m.test(manifest)) return;
+  const turn = hostPortsFreed;
+  hostPortsFreed = new Promise((free) => onTestFinished(() => free()));
+  await turn;
+}
+
 describe.skipIf(!realCharts).concurrent('a real chart', () => {
   test.for(charts.filter(({ name }) => !NEEDS_AN_OPERATOR.includes(name)))(
     '$name installs, plans empty, upgrades and uninstalls',
@@ -43,6 +53,7 @@ describe.skipIf(!realCharts).concurrent('a real chart', () => {
       const { expect } = context;
       const app = await release(context, { name: `real-${name}`.slice(0, 12).replace(/-$/, '') });
       const chart = join(realCharts, `${name}.tgz`);
+      await takeTurnAtHostPorts((await app.succeed('render', app.name, chart, ...flags)).stdout, context);
       const events = (await app.deploy(chart, ...flags, '-o', 'json')).stdout
         .trim()
         .split('\n')
