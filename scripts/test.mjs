@@ -10,11 +10,10 @@ import { missingTools } from './test-tools.mjs';
 const FAILURE_LINES = 12;
 
 /** The project's tests, each with its file, status, name and failure. */
-function runProject(project, folder, filters = process.argv.slice(2), mayRepeat = true) {
+function runProject(project, folder) {
   const report = join(folder, `${project}.json`);
   const flags = ['--passWithNoTests', '--reporter=default', '--reporter=json', `--outputFile.json=${report}`];
-  const args = ['node_modules/vitest/vitest.mjs', 'run', '--project', project, ...flags, ...filters];
-  rmSync(report, { force: true });
+  const args = ['node_modules/vitest/vitest.mjs', 'run', '--project', project, ...flags, ...process.argv.slice(2)];
   const { status } = spawnSync(process.execPath, args, { cwd: root, stdio: 'inherit' });
 
   const files = existsSync(report) ? JSON.parse(readFileSync(report, 'utf8')).testResults : [];
@@ -26,13 +25,7 @@ function runProject(project, folder, filters = process.argv.slice(2), mayRepeat 
       failure: failureMessages[0],
     })),
   );
-  // Node 20's HTTP/2 server can crash under the faults that the tests' proxy injects, and takes its file with it.
-  const crashed = new Set(tests.filter((test) => test.status === 'pending').map(({ file }) => file));
-  if (status !== 0 && crashed.size > 0 && mayRepeat) {
-    console.log(`\nRunning again, as the process that ran it crashed: ${[...crashed].join(', ')}`);
-    return [...tests.filter(({ file }) => !crashed.has(file)), ...runProject(project, folder, [...crashed], false)];
-  }
-  // A file that does not load, or a sandbox that does not start, fails no test by name.
+  // A file that does not load or that crashes, or a sandbox that does not start, fails no test by name.
   const isUnexplained = status !== 0 && !tests.some((test) => test.status === 'failed');
   return isUnexplained ? [...tests, { file: project, status: 'failed' }] : tests;
 }

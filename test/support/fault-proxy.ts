@@ -21,6 +21,9 @@ const status = (code, reason, message) => ({
   message,
 });
 
+/** Node's HTTP/2 server uses freed memory if a stream is reset while its parser is still calling back. */
+const later = (reset) => () => setImmediate(reset);
+
 /** What can happen to a request. `forward` passes it on and gives the server's reply, which `relay` passes back. */
 const FAULTS = {
   throttle: ({ answer }) => answer(429, status(429, 'TooManyRequests', 'too many requests'), { 'retry-after': '1' }),
@@ -38,7 +41,8 @@ const FAULTS = {
   reset: ({ reset }) => reset(),
   disconnect: ({ socket }) => socket.destroy(),
   goaway: async ({ session, relay, forward }) => {
-    session?.close();
+    // Not `close`, after which Node resets each new stream from within the parser: see `later`.
+    session?.goaway();
     relay(await forward());
   },
   stall: () => {},
@@ -126,8 +130,7 @@ export async function faultProxy(options = {}) {
       connection: link.id,
       client,
     };
-    // Not from within a callback of the stream itself, where destroying it can crash Node 20's HTTP/2 server.
-    const reset = () => setImmediate(() => (stream ? stream.destroy(new Error('reset')) : link.socket.destroy()));
+    const reset = later(() => (stream ? stream.destroy(new Error('reset')) : link.socket.destroy()));
     const answer = (code, content, extra = {}) =>
       response
         .writeHead(code, { 'content-type': 'application/json', ...extra })
@@ -158,7 +161,7 @@ export async function faultProxy(options = {}) {
   front.on('request', (incoming, response) => {
     response.on('error', () => {});
     // A client may vanish at any point.
-    handle(incoming, response).catch(() => response.destroy());
+    handle(incoming, response).catch(later(() => response.destroy()));
   });
   const cluster = { server: `https://127.0.0.1:${port}${prefix}`, 'certificate-authority-data': btoa(authority.ca) };
   return {
