@@ -2,6 +2,7 @@ import { abortable } from '../base/abort.ts';
 import { DavitError } from '../base/errors.ts';
 import { printDocuments, showOnly } from '../chart/output/print.ts';
 import { writeDocuments } from '../chart/output/write-files.ts';
+import { redactFailure } from '../chart/redact-failure.ts';
 import { renderChart } from '../chart/render.ts';
 import { loadPatches, type Patch } from '../chart/reshape/patch-file.ts';
 import { reshape } from '../chart/reshape/reshape.ts';
@@ -10,7 +11,6 @@ import { readValues } from '../chart/values/read.ts';
 import { resolveChart } from '../registry/resolve.ts';
 import type { ChartSourceOptions } from '../registry/types.ts';
 import { checkReleaseName } from '../release/record.ts';
-import { redactError } from '../resource/redact.ts';
 import { documentRedactor } from '../resource/redactors.ts';
 import { checkRenderOptions } from './check-call.ts';
 
@@ -72,7 +72,7 @@ export async function renderWith(options: RenderOptions, loadChart: typeof resol
   })
     .then((output) => reshape(output, { namespace, patches }))
     .catch((error: unknown) => {
-      throw redactError(error, documentRedactor(secrets));
+      throw redactFailure(error, secrets);
     });
 
   const documents = {

@@ -2,9 +2,9 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { uniqueBy } from '../../base/collections.ts';
 import { readUserFile } from '../../base/text.ts';
-import { documentRedactor } from '../../resource/redactors.ts';
 import { kubeVersionOf, offlineApiVersions } from '../context/capabilities.ts';
 import { loadChart } from '../load.ts';
+import { failureRedactor } from '../redact-failure.ts';
 import type { Chart, RenderInput, ValuesInput } from '../types.ts';
 import { readValues } from '../values/read.ts';
 import { lintDefinition } from './definition.ts';
@@ -35,7 +35,7 @@ export type LintResult = {
 export async function lintCharts(paths: readonly string[], options: LintOptions = {}): Promise<LintResult[]> {
   const { namespace = 'default', kubeVersion, skipSchemaValidation } = options;
   const { values, secrets } = await readValues(options);
-  const redact = documentRedactor(secrets);
+  const redactorFor = failureRedactor(secrets);
   const release = { name: 'test-release', namespace, revision: 1, isUpgrade: false };
   const given = { release, values, kubeVersion, skipSchemaValidation, lint: true };
   const minor = Number(kubeVersionOf(given).minor);
@@ -46,12 +46,11 @@ export async function lintCharts(paths: readonly string[], options: LintOptions 
     const findings = uniqueBy(
       await lintChart(path, input, minor),
       ({ file, line, message }) => `${file}:${line}:${message}`,
-    ).map((found) => ({
-      ...found,
-      message: redact(found.message),
-      details: found.details?.map(redact),
-      hint: found.hint && redact(found.hint),
-    }));
+    ).map((found) => {
+      const { message, details, hint } = found;
+      const redact = redactorFor(message);
+      return { ...found, message: redact(message), details: details?.map(redact), hint: hint && redact(hint) };
+    });
     const failed = findings.some(({ severity }) => severity === 'error' || (options.strict && severity === 'warning'));
     results.push({ path, failed, findings });
   }
