@@ -4,14 +4,13 @@ export function isTable(value: Value | undefined): value is ValueMap {
   return value instanceof Map;
 }
 
-/** As for several `-f` files: maps merge, and anything else in `over` replaces, a null too. Neither is changed. */
-export function mergeValues(base: ValueMap, over: ValueMap): ValueMap {
-  const merged: ValueMap = new Map(base);
+/** As for several `-f` files: maps merge, and anything else in `over` replaces, a null too. It uses `over` up. */
+export function mergeInto(values: ValueMap, over: ValueMap): void {
   for (const [key, value] of over) {
-    const earlier = merged.get(key);
-    merged.set(key, isTable(earlier) && isTable(value) ? mergeValues(earlier, value) : value);
+    const earlier = values.get(key);
+    if (isTable(earlier) && isTable(value)) mergeInto(earlier, value);
+    else values.set(key, value);
   }
-  return merged;
 }
 
 /** The value at a path with dots, such as `redis.enabled`. */

@@ -2,7 +2,7 @@ import { Budget, checkBudget } from '../../base/budget.ts';
 import { DavitError, isDavitError } from '../../base/errors.ts';
 import type { Value, ValueMap } from '../../base/value.ts';
 import { readValueDocuments } from '../../yaml/read.ts';
-import { isTable, mergeValues } from './merge.ts';
+import { isTable, mergeInto } from './merge.ts';
 
 /** A values file. Its documents are merged in order. */
 export function parseValues(text: string, file: string): ValueMap {
@@ -18,7 +18,7 @@ export function parseValues(text: string, file: string): ValueMap {
 }
 
 export function mergeDocuments(documents: readonly Value[], file: string): ValueMap {
-  let values: ValueMap | undefined;
+  const values: ValueMap = new Map();
   for (const document of documents) {
     checkBudget();
     if (document === null) continue;
@@ -28,7 +28,7 @@ export function mergeDocuments(documents: readonly Value[], file: string): Value
         hint: 'write each as key: value, with a space after the colon',
       });
     }
-    values = values ? mergeValues(values, document) : document;
+    mergeInto(values, document);
   }
-  return values ?? new Map();
+  return values;
 }

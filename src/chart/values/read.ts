@@ -9,7 +9,7 @@ import { withoutSecretsScheme } from '../../secrets/scheme.ts';
 import { download, fileTooLarge, isWebAddress, shownAddress } from '../download.ts';
 import { MAX_VALUES_BYTES } from '../limits.ts';
 import type { ValuesInput } from '../types.ts';
-import { mergeValues } from './merge.ts';
+import { mergeInto } from './merge.ts';
 import { mergeDocuments, parseValues } from './parse.ts';
 import { ValueSetter } from './set.ts';
 
@@ -26,14 +26,14 @@ export function valueSources({ values }: ValuesInput): (string | JsonObject)[] {
 /** Merges the user's values in Helm's order: files as given, then flags by kind, wherever they stood. */
 export async function readValues(input: ValuesInput): Promise<SuppliedValues> {
   checkOptions(input, [], ['setJson', 'set', 'setString', 'setFile', 'setLiteral']);
-  let values: ValueMap = new Map();
+  const values: ValueMap = new Map();
   const secrets: string[] = [];
   for (const source of valueSources(input)) {
     const layer =
       typeof source === 'string'
         ? await readValuesFile(withoutSecretsScheme(source), secrets)
         : valueFromJson(source, 'float64');
-    values = mergeValues(values, layer as ValueMap);
+    mergeInto(values, layer as ValueMap);
   }
 
   const setter = new ValueSetter(values, (path) => bytesToString(readBounded(path)));
@@ -42,7 +42,7 @@ export async function readValues(input: ValuesInput): Promise<SuppliedValues> {
   for (const text of input.setString ?? []) setter.apply('--set-string', text);
   for (const text of input.setFile ?? []) setter.apply('--set-file', text);
   for (const text of input.setLiteral ?? []) setter.apply('--set-literal', text);
-  return { values: setter.values, secrets };
+  return { values, secrets };
 }
 
 /** Adds to `secrets` if the file is encrypted. */

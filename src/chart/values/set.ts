@@ -2,7 +2,7 @@ import type { Json } from '../../base/json.ts';
 import type { Value, ValueList, ValueMap } from '../../base/value.ts';
 import { valueFromJson } from '../../base/value-json.ts';
 import { MAX_SET_DEPTH, MAX_SET_GAPS, MAX_SET_INDEX } from '../limits.ts';
-import { isTable, mergeValues } from './merge.ts';
+import { isTable, mergeInto } from './merge.ts';
 import { SetScanner } from './set-scanner.ts';
 
 export type SetFlag = '--set' | '--set-string' | '--set-file' | '--set-json' | '--set-literal';
@@ -13,7 +13,7 @@ const JSON_HINT = `write it like --set-json 'key={"a":1}'; a string needs its do
 
 /** Applies `--set` flags to values, by Helm's grammar. */
 export class ValueSetter {
-  values: ValueMap;
+  readonly values: ValueMap;
   readonly #readFile: (path: string) => string;
   #flag: SetFlag = '--set';
   #scanner = new SetScanner('', '', false);
@@ -29,7 +29,7 @@ export class ValueSetter {
     const isObject = flag === '--set-json' && text.trimStart().startsWith('{');
     this.#flag = flag;
     this.#scanner = new SetScanner(flag, isObject ? '{...}' : text, flag !== '--set-literal');
-    if (isObject) this.values = mergeValues(this.values, this.#parseJson(text) as ValueMap);
+    if (isObject) mergeInto(this.values, this.#parseJson(text) as ValueMap);
     else while (!this.#scanner.atEnd) this.#assignKey(this.values, 0);
   }
 

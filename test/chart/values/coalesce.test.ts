@@ -3,7 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { render } from '../../../src/actions/render.ts';
 import { valueFromJson, valueToJson } from '../../../src/base/value-json.ts';
 import { computedValues, reuseValues } from '../../../src/chart/values/coalesce.ts';
-import { mergeValues } from '../../../src/chart/values/merge.ts';
+import { mergeInto } from '../../../src/chart/values/merge.ts';
+import { readValues } from '../../../src/chart/values/read.ts';
 import { scratch } from '../../support/files.ts';
 import { helm4 } from '../../support/tools.ts';
 import { chartYaml, evaluate, failureOf, helmTemplate, renderFiles } from '../support.ts';
@@ -18,11 +19,20 @@ const withSubchart = (dependency, parentValues, ownValues) => ({
   'charts/s/templates/a.yaml': 'kind: A',
 });
 
-test('merging keeps nulls, replaces lists and changes neither side', () => {
-  const base = valueFromJson({ m: { a: 1, b: 2 }, l: [1, 2] }, 'float64');
-  const merged = mergeValues(base, valueFromJson({ m: { a: null }, l: [3] }, 'float64'));
-  expect(valueToJson(merged)).toEqual({ m: { a: null, b: 2 }, l: [3] });
-  expect(valueToJson(base)).toEqual({ m: { a: 1, b: 2 }, l: [1, 2] });
+test('merging keeps nulls, replaces lists and copies nothing', () => {
+  const values = valueFromJson({ m: { a: 1, b: 2 }, l: [1, 2] }, 'float64');
+  const inner = values.get('m');
+  mergeInto(values, valueFromJson({ m: { a: null }, l: [3] }, 'float64'));
+  expect(valueToJson(values)).toEqual({ m: { a: null, b: 2 }, l: [3] });
+  expect(values.get('m')).toBe(inner);
+});
+
+test('a later layer changes neither the other uses of an anchor nor the objects given', async () => {
+  const folder = scratch({ 'v.yaml': 'a: &a {m: {x: 1}}\nb: *a\nc: {<<: *a}\n---\na: {m: {x: 2}}' });
+  const given = { d: { x: 1 } };
+  const { values } = await readValues({ values: [`${folder}/v.yaml`, given, { b: { m: { x: 3 } }, d: { x: 4 } }] });
+  expect(valueToJson(values)).toEqual({ a: { m: { x: 2 } }, b: { m: { x: 3 } }, c: { m: { x: 1 } }, d: { x: 4 } });
+  expect(given).toEqual({ d: { x: 1 } });
 });
 
 test('reused values lie under new ones, and a null takes one away', () => {
