@@ -1,7 +1,7 @@
 import { digObjects, type JsonObject } from '../../base/json.ts';
 import { formatVersion, parseVersion } from '../../base/semver/index.ts';
 import { decodeText } from '../../base/text.ts';
-import { locate } from '../../yaml/locate.ts';
+import { locatorOf } from '../../yaml/locate.ts';
 import { readJson } from '../../yaml/read.ts';
 import { type FieldPath, readMetadataFields } from '../metadata-fields.ts';
 import type { ChartMetadata } from '../types.ts';
@@ -19,8 +19,9 @@ export function lintDefinition(data: Buffer): LintFinding[] {
     const text = decodeText(data, FILE);
     const fields = readMetadataFields({ text, file: FILE });
     const written = (readJson(text, FILE) ?? {}) as JsonObject;
+    const locate = locatorOf(text, FILE);
     const report: Report = (severity, path, message, hint) => {
-      const line = Object.hasOwn(written, path[0] ?? '') ? locate(text, path).line : undefined;
+      const line = Object.hasOwn(written, path[0] ?? '') ? locate(path).line : undefined;
       findings.push({ severity, file: FILE, line, message, hint });
     };
     checkKeys(text, written, fields, report);
