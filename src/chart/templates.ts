@@ -1,3 +1,4 @@
+import { once } from '../base/collections.ts';
 import { isDavitError } from '../base/errors.ts';
 import { bytesToString, compareStrings } from '../base/go-string.ts';
 import type { ValueMap } from '../base/value.ts';
@@ -21,6 +22,9 @@ interface TemplateFile {
   libraryFile: string | undefined;
 }
 
+/** Runs a file with the values as the files before it have left them. */
+type Pass = <T>(file: TemplateFile, run: (engine: Engine, scope: ValueMap) => T) => T;
+
 export interface TemplateJob {
   charts: readonly PlacedChart[];
   input: RenderInput;
@@ -31,11 +35,11 @@ export interface TemplateJob {
 }
 
 export interface TemplateOutput {
-  /** The text of each template, by source. */
+  /** The text of each template, by source, in the order in which they ran. */
   files: Map<string, string>;
   /** The values that the last pass ran on. */
   values: ValueMap;
-  /** Runs one file again, so as to tell where its lines came from. */
+  /** Runs a file again, so as to tell where its lines came from. In the order of `files`, all calls share one pass. */
   trace(source: string): Trace;
 }
 
@@ -57,7 +61,7 @@ export async function runTemplates(job: TemplateJob): Promise<TemplateOutput> {
   for (const { source, data } of templates) engineFor(source).add(source, bytesToString(data));
   const runnable = templates.filter(({ source }) => !isPartial(source));
 
-  function startPass(values: ValueMap): <T>(file: TemplateFile, run: (engine: Engine, scope: ValueMap) => T) => T {
+  function startPass(values: ValueMap): Pass {
     const scopes = createScopes(job.charts, values, input);
     go.startPass();
     keys.startPass();
@@ -67,10 +71,14 @@ export async function runTemplates(job: TemplateJob): Promise<TemplateOutput> {
     };
   }
 
+  const indexes = once(() => new Map(runnable.map(({ source }, index) => [source, index])));
+  let replay: { within: Pass; next: number } | undefined;
   function trace(source: string): Trace {
-    const within = startPass(job.freshValues());
-    const index = runnable.findIndex((file) => file.source === source);
-    for (const file of runnable.slice(0, index)) within(file, (engine, scope) => engine.execute(file.source, scope));
+    const index = indexes().get(source) as number;
+    if (!replay || replay.next > index) replay = { within: startPass(job.freshValues()), next: 0 };
+    const { within, next } = replay;
+    for (const file of runnable.slice(next, index)) within(file, (engine, scope) => engine.execute(file.source, scope));
+    replay.next = index + 1;
     return within(runnable[index] as TemplateFile, (engine, scope) => engine.trace(source, scope));
   }
 

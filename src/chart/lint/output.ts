@@ -1,7 +1,8 @@
 import type { DavitError } from '../../base/errors.ts';
+import { compareStrings } from '../../base/go-string.ts';
 import { resourcesFrom, withoutRepeats } from '../../resource/from-documents.ts';
 import type { Resource } from '../../resource/resource.ts';
-import { readDocuments } from '../output/documents.ts';
+import { readDocuments, type Tracer } from '../output/documents.ts';
 import { sortDocuments } from '../output/hooks.ts';
 import { NOTES, type RenderedTemplates, renderTemplates } from '../render.ts';
 import type { Chart, RenderedDocument, RenderInput } from '../types.ts';
@@ -39,18 +40,28 @@ export async function lintOutput(chart: Chart, input: RenderInput, minor: number
 
 /** Reads file by file, so that one that is broken hides nothing in the others. */
 function documentsOf({ files, trace }: RenderedTemplates, findings: LintFinding[]): RenderedDocument[] {
-  const sources = [...files.keys()].filter((source) => !NOTES.test(source)).sort();
-  return sources.flatMap((source) => {
-    const text = files.get(source) ?? '';
-    const firstLine = text.slice(text.lastIndexOf('\n', text.search(/\S/)) + 1);
-    if (text.trim() && /^[ \t]/.test(firstLine) && !source.includes('/charts/')) {
-      findings.push(finding('warning', source, 'the output starts with an indented line', 'trim it with {{- or -}}'));
-    }
-    try {
-      return readDocuments(new Map([[source, text]]), trace);
-    } catch (error) {
-      findings.push(findingFrom(error, source));
-      return [];
-    }
-  });
+  // Tracing is cheap only in the order in which the files ran, so they are sorted afterwards.
+  const outputs = [...files]
+    .filter(([source]) => !NOTES.test(source))
+    .map(([source, text]) => ({ source, ...readOutput(source, text, trace) }))
+    .sort((a, b) => compareStrings(a.source, b.source));
+  for (const output of outputs) findings.push(...output.findings);
+  return outputs.flatMap(({ documents }) => documents);
+}
+
+function readOutput(
+  source: string,
+  text: string,
+  trace: Tracer,
+): { documents: RenderedDocument[]; findings: LintFinding[] } {
+  const findings: LintFinding[] = [];
+  const firstLine = text.slice(text.lastIndexOf('\n', text.search(/\S/)) + 1);
+  if (text.trim() && /^[ \t]/.test(firstLine) && !source.includes('/charts/')) {
+    findings.push(finding('warning', source, 'the output starts with an indented line', 'trim it with {{- or -}}'));
+  }
+  try {
+    return { documents: readDocuments(new Map([[source, text]]), trace), findings };
+  } catch (error) {
+    return { documents: [], findings: [...findings, findingFrom(error, source)] };
+  }
 }

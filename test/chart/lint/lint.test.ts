@@ -1,8 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { findRetiredApi } from '../../../src/chart/lint/retired-apis.ts';
 import { lintCharts } from '../../../src/index.ts';
+import { TemplateSet } from '../../../src/template/template-set.ts';
 import { scratchChart } from '../../support/files.ts';
 import { davit, run } from '../../support/run.ts';
 import { helm4, realCharts } from '../../support/tools.ts';
@@ -156,4 +157,18 @@ test.skipIf(!helm4 || !realCharts)('passes the real charts that Helm passes', as
   const results = await verdicts(archives.map((name) => join(realCharts, name)));
   expect(results.length).toBeGreaterThan(10);
   expect(results.filter(({ failed, helmFailed }) => failed && !helmFailed)).toEqual([]);
+});
+
+test('finds the line in each of many broken templates with one more pass', async () => {
+  // Each file is broken at a line that depends on how many have run before it.
+  const count = '{{ $_ := set .Values "n" (add1 (.Values.n | default 0)) }}';
+  const text = `${count}\n{{ if eq (mod .Values.n 3) 1 }}a: b: c\n{{ else if eq (mod .Values.n 3) 2 }}a: b: c{{ end }}`;
+  const names = Array.from({ length: 60 }, (_, index) => `templates/t${100 + index}.yaml`);
+  const execute = vi.spyOn(TemplateSet.prototype, 'execute');
+  onTestFinished(() => execute.mockRestore());
+  const [{ findings }] = await lintCharts([chartWith(Object.fromEntries(names.map((name) => [name, text])))]);
+  expect(findings.map(({ file, line }) => [file, line])).toEqual(
+    names.map((name, index) => [name, 4 - (index % 3)]).filter((_, index) => index % 3 > 0),
+  );
+  expect(execute.mock.calls.length).toBeLessThan(2 * names.length);
 });
