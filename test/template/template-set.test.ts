@@ -198,3 +198,8 @@ test.each([
   setOf({ main }, { usage }).execute('main', context);
   expect(['a.b', 'a.c', 'd'].filter((path) => usage.wasUsed(context.get('Values'), path.split('.')))).toEqual(used);
 });
+
+test('uniq takes a long list of lists within the time limit', () => {
+  const main = '{{ concat (chunk 1 (until 40000)) (chunk 1 (until 40001)) | uniq | len }}';
+  expect(setOf({ main }).execute('main', null)).toBe('40001');
+});

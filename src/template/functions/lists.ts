@@ -1,5 +1,6 @@
+import { memoize } from '../../base/collections.ts';
 import { compareStrings } from '../../base/go-string.ts';
-import type { Value, ValueList } from '../../base/value.ts';
+import { GoInt, type Value, type ValueList } from '../../base/value.ts';
 import { checkBudget, checkListLength } from '../limits.ts';
 import { deepEqual, isTrue, kindOf } from '../reflect.ts';
 import { toInt64, toText } from './cast.ts';
@@ -67,12 +68,23 @@ function includes(items: readonly Value[], wanted: Value): boolean {
 
 function unique(value: Value): ValueList {
   const scalars = new Set<Value>();
-  const others: Value[] = [];
+  const lookalikes = memoize((_sketch: string): Value[] => []);
   return needList(value).filter((item) => {
     if (typeof item !== 'object' && !Number.isNaN(item)) return !scalars.has(item) && scalars.add(item);
     checkBudget();
+    const others = lookalikes(sketchOf(item));
     return !includes(others, item) && others.push(item);
   });
+}
+
+/** Equal values have the same sketch, and others seldom do. It leaves out deep levels, so a cycle does no harm. */
+function sketchOf(value: Value, levels = 4): string {
+  if (typeof value !== 'object') return String(value);
+  if (value instanceof GoInt) return String(value.value);
+  if (levels === 0 || !(value instanceof Map || Array.isArray(value))) return '';
+  checkBudget();
+  const members = [...value.entries()].map(([key, member]) => `${key}:${sketchOf(member, levels - 1)}`);
+  return members.sort().join();
 }
 
 function slice(value: Value, ...bounds: Value[]): Value {

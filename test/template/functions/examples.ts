@@ -32,6 +32,7 @@ export const EXAMPLES = [
 
   // Lists and maps.
   ['{{ default 5 0 }} {{ default true false }} {{ coalesce "" list "a" }}', '5 true a'],
+  ['{{ uniq (list (dict "a" 1 "b" 2) (dict "b" 2 "a" 1) (dict "a" "1" "b" 2) (list 0.0) (list -0.0)) | len }}', '3'],
   ['{{ uniq (list 1 1.0 1 "1") }} {{ has 1 (list 1.0) }} {{ chunk 2 (until 3) }}', '[1 1 1] false [[0 1] [2]]'],
   ['{{ concat list list | toJson }} {{ rest (list 1) | toJson }}', 'null []'],
   ['{{ $l := splitList "," "b,a" }}{{ $_ := sortAlpha $l }}{{ $l }}', '[a b]'],
