@@ -1,6 +1,6 @@
 import { ignoredKeyword, type SchemaDraft, schemaMapKeyword } from '@cfworker/json-schema';
 import { digString, isJsonObject, type Json, type JsonObject } from '../../base/json.ts';
-import { adaptPatterns } from './schema-patterns.ts';
+import { patternAdapter } from './schema-patterns.ts';
 
 /** The validator has no draft 6, and reads it as draft 7. */
 export function draftOf(schema: Json): SchemaDraft {
@@ -14,9 +14,10 @@ export function draftOf(schema: Json): SchemaDraft {
 export function adaptSchema(schema: Json, text: string, instance: Json): void {
   const foreign = foreignKeywords(schema);
   if (!['pattern', ...foreign].some((keyword) => text.includes(`"${keyword}`))) return;
+  const adaptPatterns = patternAdapter(instance);
   visit(schema, (rules) => {
     for (const keyword of foreign) delete rules[keyword];
-    adaptPatterns(rules, instance);
+    adaptPatterns(rules);
   });
 }
 

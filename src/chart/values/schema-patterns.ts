@@ -1,35 +1,43 @@
+import { memoize, once } from '../../base/collections.ts';
 import { isJsonObject, type Json, type JsonObject } from '../../base/json.ts';
 import { compileRegex } from '../../base/regex.ts';
+import { toNativePattern } from '../../base/regex-native.ts';
 
 /** What JavaScript accepts but reads in another way than Go. */
 const POSIX_CLASS = /\[:\^?[a-z]+:\]/;
 
 /**
  * Helm reads a schema's patterns as Go does, and the validator as JavaScript does, which refuses `\-`, `(?i)` and
- * more. Each such pattern is replaced with one that lists the texts of `instance` that it matches in Go.
+ * more. The result replaces each such pattern of a schema with one that matches the same texts of `instance`.
  */
-export function adaptPatterns(schema: JsonObject, instance: Json): void {
-  const { pattern, patternProperties } = schema;
-  if (typeof pattern === 'string') schema.pattern = adapt(pattern, instance, 0);
-  if (isJsonObject(patternProperties)) {
-    const entries = Object.entries(patternProperties).map(([key, rule], index) => [adapt(key, instance, index), rule]);
+export function patternAdapter(instance: Json): (schema: JsonObject) => void {
+  const texts = once(() => [...new Set(textsOf(instance))]);
+  const adapt = memoize((pattern: string) => (isNative(pattern) ? pattern : translate(pattern, texts())));
+  return (schema) => {
+    const { pattern, patternProperties } = schema;
+    if (typeof pattern === 'string') schema.pattern = adapt(pattern);
+    if (!isJsonObject(patternProperties)) return;
+    // The choice that never matches keeps apart two patterns that became the same.
+    const keyOf = (key: string, index: number): string => (adapt(key) === key ? key : `(?!)${index}|${adapt(key)}`);
+    const entries = Object.entries(patternProperties).map(([key, rule], index) => [keyOf(key, index), rule]);
     schema.patternProperties = Object.fromEntries(entries);
-  }
+  };
 }
 
-/** `id` keeps apart two patterns that match the same texts. */
-function adapt(pattern: string, instance: Json, id: number): string {
-  if (isNative(pattern)) return pattern;
+/** Where the pattern has no safe form in JavaScript, a list of the texts that it matches. */
+function translate(pattern: string, texts: readonly string[]): string {
+  const native = toNativePattern(pattern);
+  if (native && texts.every(({ length }) => length <= native.maxTextLength)) return native.regex.source;
   let matching: string[];
   try {
     const regex = compileRegex(pattern);
-    matching = [...new Set(textsOf(instance))].filter((text) => regex.test(text));
+    matching = texts.filter((text) => regex.test(text));
   } catch {
     // If it is ever applied, the validator reports it.
     return pattern;
   }
   const choices = matching.map((text) => text.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&'));
-  return `^(?:${[`(?!)${id}`, ...choices].join('|')})$`;
+  return `^(?:${['(?!)', ...choices].join('|')})$`;
 }
 
 function isNative(pattern: string): boolean {

@@ -73,6 +73,17 @@ test.for([
   expect(await faultsOf(schema, { a: bad, m: { [bad]: 1 } })).toHaveLength(2);
 });
 
+test("checks a long list against Go's pattern within the time limit", async () => {
+  const list = Array.from({ length: 50_000 }, (_, index) => `v-${index}`);
+  const schema = { properties: { list: { items: { pattern: String.raw`^v\-\d+$` } } } };
+  expect(await faultsOf(schema, { list: [...list, 'v'] })).toEqual(['list.50000: does not match pattern']);
+});
+
+test("keeps apart two of Go's patterns that match the same keys", async () => {
+  const schema = { patternProperties: { '(?i)a': { type: 'string' }, '(?i)A': { minimum: 2 } } };
+  expect(await faultsOf(schema, { a: 1 })).toHaveLength(2);
+});
+
 test('follows references within the schema and on the web', async () => {
   const url = await serve({ '/a.json': { $defs: { port: { $ref: 'b.json' } } }, '/b.json': { type: 'integer' } });
   const schema = {
