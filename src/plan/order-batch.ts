@@ -10,6 +10,9 @@ import type { Write } from './task-steps.ts';
 /** A pod is admitted against these, or is told of them when it starts. */
 const SURROUNDINGS = ['ResourceQuota', 'LimitRange', 'NetworkPolicy', 'Service'];
 
+/** A claim, pod or Ingress that names none of these is given one as it is made, and keeps it. */
+const DEFAULTS = ['PersistentVolume', 'StorageClass', 'PriorityClass', 'IngressClass'];
+
 function objectOf({ task }: Write): KubeObject {
   return task.resource.object;
 }
@@ -36,14 +39,27 @@ function orderByReferences(graph: StepGraph, writes: readonly Write[]): void {
     );
   const grantsByAccount = groupBy(grants, ({ account }) => account);
 
-  for (const { task, step } of writes) {
+  // An account and its token may name each other. The first edge stands, and it is the token that cannot do without.
+  const isSecret = (write: Write): number => Number(isKind(objectOf(write), 'Secret'));
+  for (const { task, step } of writes.toSorted((a, b) => isSecret(b) - isSecret(a))) {
     const { object, ref } = task.resource;
     for (const { key, kind } of referencesOf(object, ref.namespace))
       graph.prefer(step, byKey.get(key), `uses the ${kind}`);
     const pod = podSpecOf(object);
-    const ownGrants = pod && grantsByAccount.get(accountKey(pod.serviceAccountName || 'default', ref.namespace));
-    for (const grant of ownGrants ?? []) graph.prefer(step, grant.step, 'its ServiceAccount gets these rights');
+    if (!pod) continue;
+    const account = accountKey(pod.serviceAccountName || pod.serviceAccount || 'default', ref.namespace);
+    graph.prefer(step, byKey.get(account), 'uses the ServiceAccount');
+    for (const grant of grantsByAccount.get(account) ?? [])
+      graph.prefer(step, grant.step, 'its ServiceAccount gets these rights');
   }
+}
+
+function orderByDefaults(graph: StepGraph, writes: readonly Write[]): void {
+  const takesDefaults = (object: KubeObject): boolean =>
+    isKind(object, 'PersistentVolumeClaim', 'Ingress') || isCustom(object) || podSpecOf(object) !== undefined;
+  const takers = writes.filter((write) => takesDefaults(objectOf(write)));
+  const defaults = writes.filter((write) => isKind(objectOf(write), ...DEFAULTS));
+  preferAll(graph, stepsOf(takers), stepsOf(defaults), 'volumes and classes');
 }
 
 function orderByNamespace(graph: StepGraph, writes: readonly Write[]): void {
@@ -103,6 +119,7 @@ function orderByWebhooks(graph: StepGraph, writes: readonly Write[]): void {
 /** The soft edges among writes that may otherwise all run at once. */
 export function orderBatch(graph: StepGraph, writes: readonly Write[]): void {
   orderByReferences(graph, writes);
+  orderByDefaults(graph, writes);
   orderByNamespace(graph, writes);
   orderByWebhooks(graph, writes);
   // An operator acts on its object at once, and may not look again for a Secret that comes a moment later.

@@ -19,6 +19,7 @@ const VOLUMES_WITH_SECRET = ['cephfs', 'cinder', 'flexVolume', 'iscsi', 'rbd', '
 
 const IN_POD_SPEC: readonly Place[] = [
   ['ServiceAccount', 'serviceAccountName'],
+  ['ServiceAccount', 'serviceAccount'],
   ['PriorityClass', 'priorityClassName'],
   ['RuntimeClass', 'runtimeClassName'],
   ['Secret', 'imagePullSecrets.*.name'],
