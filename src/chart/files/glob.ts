@@ -20,8 +20,9 @@ export function compileGlob(pattern: string, dialect: GlobDialect): ((name: stri
   const parts = parseParts([...pattern].reverse(), dialect, false);
   if (!parts) return undefined;
   const plainStart = pattern.replace(/[*?[{\\].*/s, '');
+  const plainEnd = /^[^{]*\*([^*?[\]{\\]*)$/.exec(pattern)?.[1] ?? '';
   return (name: string): boolean => {
-    if (!name.startsWith(plainStart)) return false;
+    if (!name.startsWith(plainStart) || !name.endsWith(plainEnd)) return false;
     const characters = [...name];
     return advance(parts, characters, [0]).at(-1) === characters.length;
   };

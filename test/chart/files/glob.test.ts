@@ -13,12 +13,16 @@ test.for([
   ['path', String.raw`\*`, '*', 'a'],
   ['files', '**.{yaml,json}', 'd/e/a.json', 'a.txt'],
   ['files', '[!a-c]?', 'dx', 'd/'],
+  ['path', '[*]a', '*a', 'ba'],
+  ['path', String.raw`*\.a`, 'b.a', 'b.b'],
+  ['files', '{a,*b}', 'a', 'c'],
+  ['files', '{a,*b', 'a', 'c'],
 ])('%s pattern %s matches %s and not %s', ([dialect, pattern, good, bad]) => {
   expect([good, bad].map(compileGlob(pattern, dialect))).toEqual([true, false]);
 });
 
 test('many stars do not make it backtrack', () => {
-  expect(compileGlob(`${'*a'.repeat(200)}b`, 'files')('a'.repeat(1000))).toBe(false);
+  expect(compileGlob(`${'*a'.repeat(200)}[b]`, 'files')('a'.repeat(1000))).toBe(false);
 });
 
 test.skipIf(!helm4)('.Files.Glob finds the files that Helm finds', async () => {
