@@ -15,6 +15,7 @@ import {
   slimChalk,
   slimCommander,
 } from './build/plugins.mjs';
+import { quickUniqueItems } from './build/quick-unique-items.mjs';
 import { slimKubeClient } from './build/slim-kube-client.mjs';
 
 process.chdir(join(import.meta.dirname, '..'));
@@ -79,6 +80,7 @@ async function writeBundles() {
     slimCommander,
     slimKubeClient,
     deferHostNameTables,
+    quickUniqueItems,
   ]);
   writeNotices([...ownInputs.flat(), ...libraryInputs], 'dist/THIRD-PARTY-NOTICES.txt');
 }

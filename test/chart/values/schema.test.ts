@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { valueToJson } from '../../../src/base/value-json.ts';
 import { readValues } from '../../../src/chart/values/read.ts';
 import { scratchChart } from '../../support/files.ts';
+import { davit } from '../../support/run.ts';
 import { helm4 } from '../../support/tools.ts';
 import { chartYaml, failureOf, helmTemplate, renderFiles } from '../support.ts';
 
@@ -82,6 +83,20 @@ test("checks a long list against Go's pattern within the time limit", async () =
 test("keeps apart two of Go's patterns that match the same keys", async () => {
   const schema = { patternProperties: { '(?i)a': { type: 'string' }, '(?i)A': { minimum: 2 } } };
   expect(await faultsOf(schema, { a: 1 })).toHaveLength(2);
+});
+
+// Through the command, as the build replaces the validator's own check.
+test('finds the first repeat in a list of unique items, however long it is', async () => {
+  const long = Array.from({ length: 50_000 }, (_, a) => ({ a, b: 0 }));
+  const mixed = [1, '1', true, null, [], {}, [1], { 0: 1 }, [[1]]];
+  const short = { mixed, twice: [...mixed, [1], '1'] };
+  const schema = { additionalProperties: { uniqueItems: true } };
+  const values = { ...short, long, longTwice: [...long, { b: 0, a: 49_998 }] };
+  const chart = scratchChart({ 'values.schema.json': JSON.stringify(schema), 'values.yaml': JSON.stringify(values) });
+  expect((await davit(['render', chart])).stderr.match(/\w+: Duplicate.*/g)).toEqual([
+    ...(await faultsOf(schema, short)),
+    'longTwice: Duplicate items at indexes 49998 and 50000',
+  ]);
 });
 
 test('follows references within the schema and on the web', async () => {
