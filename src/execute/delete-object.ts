@@ -65,11 +65,9 @@ function awaitGone(run: Run, object: KubeObject, ms?: number): Promise<void> {
   );
 }
 
-export async function removeObject(
-  run: Run,
-  { resource, live }: Removal,
-  patience: 'none' | 'brief' | 'full',
-): Promise<void> {
+export async function removeObject(run: Run, removal: Removal, patience: 'none' | 'brief' | 'full'): Promise<void> {
+  const { resource, live } = removal;
+  run.progress.removing.add(removal);
   const outcome = await deleteSeen(run, resource, live, true);
   const name = describeRef(resource.ref);
   if (outcome === 'spared')

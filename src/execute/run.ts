@@ -1,6 +1,7 @@
 import type { KubeObject } from '../base/object.ts';
 import type { Cluster } from '../kube/types.ts';
 import type { Work } from '../plan/make-plan.ts';
+import type { Removal } from '../plan/removals.ts';
 import type { Task } from '../plan/task.ts';
 import type { Tracker } from '../readiness/types.ts';
 import type { Permit } from '../release/lock.ts';
@@ -31,6 +32,8 @@ export class Progress {
   readonly hookRuns: Map<Task, HookRun> = new Map();
   /** The up-to-date objects that a hook then changed. */
   readonly touched: Set<Task> = new Set();
+  /** The deletions that have begun. */
+  readonly removing: Set<Removal> = new Set();
   /** By key, the objects that this run has written or deleted. */
   readonly current: Map<string, KubeObject | undefined> = new Map();
   /** The run made its revision, and then a step failed. */

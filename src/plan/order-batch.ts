@@ -1,9 +1,10 @@
 import { groupBy } from '../base/collections.ts';
 import { dig, digObjects } from '../base/json.ts';
-import { groupOf, type KubeObject, keyOf } from '../base/object.ts';
+import { type KubeObject, keyOf } from '../base/object.ts';
 import { podSpecOf } from '../resource/pod-spec.ts';
 import { referencesOf } from '../resource/references.ts';
 import { isCustom, isKind, isWebhookConfiguration } from '../resource/resource.ts';
+import { mayIntercept } from '../resource/webhooks.ts';
 import type { Step, StepGraph } from './step-graph.ts';
 import type { Write } from './task-steps.ts';
 
@@ -77,20 +78,6 @@ function preferAll(graph: StepGraph, later: readonly Step[], earlier: readonly S
   const gate = earlier.length === 1 ? earlier[0] : graph.add({ type: 'gate', label });
   for (const step of earlier) if (gate) graph.prefer(gate, step, '');
   for (const step of later) graph.prefer(step, gate, label);
-}
-
-function mayIntercept(configuration: KubeObject, { apiVersion, kind }: KubeObject): boolean {
-  const covers = (list: unknown, matches: (item: string) => boolean): boolean =>
-    Array.isArray(list) && list.some((item) => String(item).startsWith('*') || matches(String(item)));
-  // A plural that does not begin with the kind's stem is rare, and a missed edge is made good by a retry.
-  const stem = kind.toLowerCase().slice(0, -1);
-  return digObjects(configuration, 'webhooks')
-    .flatMap((webhook) => digObjects(webhook, 'rules'))
-    .some(
-      (rule) =>
-        covers(rule.apiGroups, (group) => group === groupOf(apiVersion)) &&
-        covers(rule.resources, (plural) => plural.startsWith(stem)),
-    );
 }
 
 /**

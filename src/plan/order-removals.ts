@@ -5,9 +5,11 @@ import { selects } from '../resource/dependencies.ts';
 import { containersOf, podSpecOf } from '../resource/pod-spec.ts';
 import { referencesOf } from '../resource/references.ts';
 import { isCrd, isCustom, isKind, isWebhookConfiguration } from '../resource/resource.ts';
+import { restrictsAny } from '../resource/restrictions.ts';
 import type { Removal } from './removals.ts';
 import type { Step, StepGraph } from './step-graph.ts';
-import type { Write } from './task-steps.ts';
+import type { Task } from './task.ts';
+import type { TaskSteps, Write } from './task-steps.ts';
 
 /** Custom resources go while their controller lives, and webhooks before their backend does. */
 const TIERS: readonly [label: string, holds: (object: KubeObject) => boolean][] = [
@@ -51,6 +53,31 @@ export function orderEarlyRemovals(
     for (const { step } of successors) graph.prefer(deletion, step, 'it hands over a claim or port');
     return false;
   });
+}
+
+/**
+ * Adds the deletions of the quotas and policies that could hold up the rollout, and gives the others. As in Helm they
+ * follow the writes, among which may be their successors; but not those that wait for a workload.
+ */
+export function orderLiftedRestrictions(
+  graph: TaskSteps,
+  removals: readonly Removal[],
+  tasks: readonly Task[],
+  start: Step | undefined,
+): Removal[] {
+  const workloads = tasks.map(({ resource }) => resource).filter(({ object }) => podSpecOf(object));
+  const lifted = new Set(
+    removals.filter(({ resource }) => resource.policy.deleteAfter.length === 0 && restrictsAny(resource, workloads)),
+  );
+  if (lifted.size === 0) return [...removals];
+  const weight = workloads.reduce((least, { policy }) => Math.min(least, policy.weight), Number.POSITIVE_INFINITY);
+  const written = graph.add({ type: 'gate', label: 'the first workloads are written' }, [start]);
+  for (const { task, step } of graph.plannedWrites(tasks)) {
+    const { policy, ref } = task.resource;
+    if (policy.weight <= weight && policy.deployAfter.length === 0 && !isCustom(ref)) graph.prefer(written, step, '');
+  }
+  for (const removal of lifted) graph.add({ type: 'delete', removal, patience: 'none' }, [written]);
+  return removals.filter((removal) => !lifted.has(removal));
 }
 
 /**

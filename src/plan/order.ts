@@ -2,7 +2,7 @@ import { isKind, runsOnce } from '../resource/resource.ts';
 import type { Intent, PlanSettings } from './intent.ts';
 import { orderBatch } from './order-batch.ts';
 import { linkDependencies, linkProviders } from './order-links.ts';
-import { orderEarlyRemovals, orderRemovals } from './order-removals.ts';
+import { orderEarlyRemovals, orderLiftedRestrictions, orderRemovals } from './order-removals.ts';
 import { orderStage, type StageRules } from './order-stage.ts';
 import type { Removal } from './removals.ts';
 import { eventOf, type Stage } from './stages.ts';
@@ -42,7 +42,8 @@ export function orderSteps(
   const awaitsAll = !isUninstall && removals.some(({ resource }) => resource.policy.versioned);
   const mainEnd = addStage('main', mainStart, { waits: settings.wait, awaitsAll, mayBeTouched });
 
-  const late = orderEarlyRemovals(graph, removals, graph.plannedWrites(inStage('main')), mainStart);
+  const unhurried = orderEarlyRemovals(graph, removals, graph.plannedWrites(inStage('main')), mainStart);
+  const late = orderLiftedRestrictions(graph, unhurried, inStage('main'), mainStart);
   // A hook may need the namespace, and if a hook fails, a rollback could not bring the data back.
   const goesLast = ({ resource, dataLoss }: Removal): boolean =>
     settings.deletesLast || isKind(resource.ref, 'Namespace') || (dataLoss !== undefined && !isUninstall);

@@ -9,6 +9,10 @@ export interface Patience {
   containerConfig: number;
   /** For a StatefulSet's outdated pod that is unready with no visible fault. */
   stuckPod: number;
+  /** For a quota to have room, as when old pods end. */
+  quota: number;
+  /** For the nodes to have room. The Cluster Autoscaler looks every 10 s whether to add one. */
+  scheduling: number;
   /** For a controller's first answer, from the last sign that one may come. */
   firstAnswer: number;
   /** The same, in all, while other workloads start: one of them may be the controller. */
@@ -23,6 +27,8 @@ export const PATIENCE: Patience = {
   imagePull: 20_000,
   containerConfig: 30_000,
   stuckPod: 30_000,
+  quota: 2000,
+  scheduling: 15_000,
   firstAnswer: 3000,
   operatorStart: 60_000,
   oldFailure: 10_000,

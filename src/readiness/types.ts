@@ -19,6 +19,9 @@ export type ReadinessEvent =
   | { type: 'log'; ref: ObjectRef; pod: string; container: string; line: string }
   | { type: 'cluster-event'; ref: ObjectRef; about: string; reason: string; message: string; warning: boolean };
 
+/** Where the pods that are in the way must be. */
+export type Crowd = 'namespace' | 'cluster';
+
 export interface ReadyOptions extends Pick<StatusOptions, 'hook'> {
   policy: TrackingPolicy;
   /** Emit the logs and events of its new pods while waiting. */
@@ -27,6 +30,8 @@ export interface ReadyOptions extends Pick<StatusOptions, 'hook'> {
   isFleeting?: boolean;
   /** Called, once for each name, with a StatefulSet's outdated pod that holds up the rollout until it is deleted. */
   onStuckPod?: (pod: KubeObject) => void;
+  /** Called when other pods keep its own from being created or scheduled. */
+  onCrowded?: (crowd: Crowd) => void;
   signal: AbortSignal;
 }
 

@@ -2,8 +2,9 @@ import { formatDuration } from '../base/duration.ts';
 import { DavitError } from '../base/errors.ts';
 import { dig, digString } from '../base/json.ts';
 import { describeRef, groupKindOf, type KubeObject, refOf } from '../base/object.ts';
-import { failed, isObserved, reasonOf, waiting } from './conditions.ts';
+import { failed, isObserved, reasonOf } from './conditions.ts';
 import type { Finding, Inspector, Shared, Subject } from './context.ts';
+import { type CrowdingWatch, watchCrowding } from './crowding.ts';
 import { isCustomResource } from './custom-status.ts';
 import { isWarning, oldestFirst, subjectOf, timeOfEvent } from './events.ts';
 import type { Feed } from './feed.ts';
@@ -31,6 +32,7 @@ export class Wait implements Subject {
 
   readonly #shared: Shared;
   readonly #inspect: Inspector;
+  readonly #noteCrowding: CrowdingWatch;
   readonly #logs: LogStreams | undefined;
   readonly #shownEvents = new Set<string>();
   #latest: KubeObject;
@@ -48,6 +50,7 @@ export class Wait implements Subject {
     this.#latest = applied;
     this.#shared = shared;
     this.#inspect = inspectorFor(this, shared);
+    this.#noteCrowding = watchCrowding(this, shared);
     if (options.logs && isWorkload(applied)) {
       this.#logs = new LogStreams(shared.cluster, {
         policy: options.policy,
@@ -127,7 +130,13 @@ export class Wait implements Subject {
       return;
     }
     this.#logs?.follow(this.#pods);
-    const { message } = this.#withEvents(finding, now);
+    const events = this.#eventsOf(
+      this.#pods.filter((pod) => !isPodReady(pod)),
+      now,
+    );
+    const message = explain(finding, events);
+    if (this.options.logs) for (const event of this.#eventsOf(this.#pods, now)) this.#show(event);
+    this.#noteCrowding(message, events, now);
     const silence = this.options.policy.noActivityTimeoutMs;
     if (silence && now - this.#lastActivity >= silence) {
       this.#conclude(failed(`no activity for ${formatDuration(silence)}; ${message}`));
@@ -139,20 +148,15 @@ export class Wait implements Subject {
     this.#shared.emit({ type: 'status', ref: refOf(this.applied), status: message });
   }
 
-  /** Shows new events if asked to, and lets the last warning explain a wait that nothing else does. */
-  #withEvents(finding: Finding, now: number): Status {
+  /** This deploy's events of the object and those pods, oldest first. A quick rollout does not pay for reading them. */
+  #eventsOf(pods: readonly KubeObject[], now: number): KubeObject[] {
     const { surroundings, patience } = this.#shared;
     const { namespace } = this.applied.metadata;
-    if (!namespace || (!this.options.logs && now - this.startedAt < patience.events)) return finding;
-    const eventsOf = (objects: readonly KubeObject[]): KubeObject[] =>
-      [...new Set([this.applied, ...objects].map(uidOf))]
-        .flatMap((uid) => surroundings.related('Event', namespace, uid, this.wake))
-        .filter((event) => timeOfEvent(event) >= this.since);
-
-    if (this.options.logs) for (const event of oldestFirst(eventsOf(this.#pods))) this.#show(event);
-    const warning = oldestFirst(eventsOf(this.#pods.filter((pod) => !isPodReady(pod)))).findLast(isWarning);
-    if (!warning || finding.explained || finding.message.includes(`${warning.reason}`)) return finding;
-    return waiting(`${finding.message}; ${reasonOf(warning)}`);
+    if (!namespace || (!this.options.logs && now - this.startedAt < patience.events)) return [];
+    const events = [...new Set([this.applied, ...pods].map(uidOf))].flatMap((uid) =>
+      surroundings.related('Event', namespace, uid, this.wake),
+    );
+    return oldestFirst(events.filter((event) => timeOfEvent(event) >= this.since));
   }
 
   #show(event: KubeObject): void {
@@ -184,6 +188,12 @@ export class Wait implements Subject {
     this.#unfollow?.();
     this.#shared.peers.leave(this, isReady);
   }
+}
+
+/** The last warning explains a wait that nothing else does. */
+function explain({ message, explained }: Finding, events: readonly KubeObject[]): string {
+  const warning = events.findLast(isWarning);
+  return !warning || explained || message.includes(`${warning.reason}`) ? message : `${message}; ${reasonOf(warning)}`;
 }
 
 function inspectorFor(subject: Subject, shared: Shared): Inspector {

@@ -1,0 +1,60 @@
+import { describe, test } from 'vitest';
+import { configMap, deployment } from '../../support/objects.ts';
+import { release } from '../../support/release.ts';
+
+const object = (apiVersion, kind, name, spec) => ({ apiVersion, kind, metadata: { name }, spec });
+const quota = (pods) => object('v1', 'ResourceQuota', 'quota', { hard: { pods } });
+const limits = object('v1', 'LimitRange', 'limits', { limits: [{ type: 'Container', max: { cpu: '1' } }] });
+const firewall = (app) =>
+  object('networking.k8s.io/v1', 'NetworkPolicy', app, { podSelector: { matchLabels: { app } } });
+
+/** On every node, and on none with a pod of another of these. */
+function exclusive(name) {
+  const apart = { labelSelector: {}, topologyKey: 'kubernetes.io/hostname' };
+  const affinity = { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [apart] } };
+  return deployment(name, { pod: { affinity }, spec: { replicas: 3 } });
+}
+
+describe.concurrent('a rollout is not blocked by', () => {
+  const cases = {
+    'a dropped quota': [[quota('1'), deployment('web')], [deployment('web', { spec: { replicas: 2 } })]],
+    'dropped limits': [
+      [limits, deployment('web')],
+      [deployment('web', { container: { resources: { limits: { cpu: '2' } } } })],
+    ],
+    'a dropped workload that fills the quota': [
+      [deployment('old'), quota('1')],
+      [deployment('new'), quota('1')],
+    ],
+    'a dropped workload that fills the nodes': [[exclusive('old')], [exclusive('new')]],
+  };
+  test.for(Object.keys(cases))('%s', async (name, context) => {
+    const app = await release(context);
+    const [before, after] = cases[name];
+    await app.deploy(before);
+    await app.deploy(after, '--timeout', '90s', '--rollback-on-failure');
+    context.expect(await app.live(before[0])).toBeUndefined();
+    context.expect(await app.statuses()).toEqual(['superseded', 'deployed']);
+  });
+});
+
+describe.concurrent('a rollout that fails', () => {
+  test('has lost only the policies that restricted it', async (context) => {
+    const app = await release(context);
+    const dropped = [firewall('web'), firewall('old'), deployment('old'), configMap('old')];
+    await app.deploy([...dropped, deployment('web')]);
+    context.expect((await app.tryDeploy([deployment('web', { image: 'sandbox/crash-loop' })])).code).toBe(1);
+    const remain = await Promise.all(dropped.map(async (one) => Boolean(await app.live(one))));
+    context.expect(remain).toEqual([false, true, true, true]);
+  });
+
+  test('and is rolled back has again the workload that made room', async (context) => {
+    const app = await release(context);
+    await app.deploy([quota('1'), deployment('old')]);
+    const doomed = deployment('new', { image: 'sandbox/crash-loop' });
+    const { code, stderr } = await app.tryDeploy([quota('1'), doomed], '--timeout', '90s', '--rollback-on-failure');
+    context.expect([code, stderr]).toEqual([1, context.expect.stringMatching(/lacks room, so the dropped Deployment/)]);
+    context.expect((await app.live(deployment('old'))).status.readyReplicas).toBe(1);
+    context.expect(await app.statuses()).toEqual(['superseded', 'failed', 'deployed']);
+  });
+});
