@@ -16,7 +16,7 @@ export interface ChartDescription {
   values: string | undefined;
   readme: string | undefined;
   /** The files in `crds/`, those of subcharts too. */
-  crds: string[];
+  readonly crds: string[];
 }
 
 async function chartAt(reference: string, options: ChartSourceOptions): Promise<Chart> {
@@ -35,7 +35,10 @@ export async function showChart(reference: string, options: ChartSourceOptions =
     definition: writeJsonAsYaml(metadataAsJson(chart.metadata)),
     values: chart.raw.find(({ name }) => name === 'values.yaml')?.data.toString(),
     readme: chart.files.find(({ name }) => /^readme(\.md|\.txt)?$/i.test(name))?.data.toString(),
-    crds: crdsOf(chart).map(({ data }) => data.toString()),
+    // They can be megabytes, and are seldom what is asked for.
+    get crds(): string[] {
+      return crdsOf(chart).map(({ data }) => data.toString());
+    },
   };
 }
 
