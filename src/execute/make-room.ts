@@ -8,6 +8,8 @@ import { isCustom } from '../resource/resource.ts';
 import { removeObject } from './delete-object.ts';
 import type { Run } from './run.ts';
 
+const NAMED_SUSPECTS = 3;
+
 /** The dropped workloads that can go out of turn. */
 function dispensable(removals: readonly Removal[]): Removal[] {
   // One of them may be the operator that has to finalize it.
@@ -23,8 +25,7 @@ export function makeRoom(run: Run, { resource: { ref }, stage }: Task, crowd: Cr
   // Pre hooks count on the old release.
   if (stage === 'pre') return;
   const warn = (message: string): void => run.emit({ type: 'warning', message });
-  const removals = run.work.steps.flatMap((step) => (step.type === 'delete' ? [step.removal] : []));
-  for (const removal of dispensable(removals)) {
+  for (const removal of dispensable(run.work.removals)) {
     const dropped = removal.resource.ref;
     if (run.progress.removing.has(removal) || (crowd === 'namespace' && dropped.namespace !== ref.namespace)) continue;
     warn(`${describeRef(ref)} lacks room, so the dropped ${describeRef(dropped)} is deleted before it is ready`);
@@ -32,4 +33,16 @@ export function makeRoom(run: Run, { resource: { ref }, stage }: Task, crowd: Cr
       if (!run.stopping.aborted) warn(`could not delete ${describeRef(dropped)}: ${messageOf(error)}`);
     });
   }
+}
+
+/** For a failed rollout: what is dropped and still runs may hold something that davit cannot see, such as a lease. */
+export function describeSuspects({ work, progress }: Run): string[] {
+  const suspects = work.removals
+    .filter((removal) => !progress.removing.has(removal))
+    .map(({ resource }) => resource.ref)
+    .filter((ref) => isWorkload(ref) || isCustom(ref));
+  if (suspects.length === 0 || ![...progress.failed].some(({ stage }) => stage === 'main')) return [];
+  const names = suspects.slice(0, NAMED_SUSPECTS).map(describeRef).join(', ');
+  const more = suspects.length > NAMED_SUSPECTS ? ` and ${suspects.length - NAMED_SUSPECTS} more` : '';
+  return [`dropped, but not yet deleted: ${names}${more}; if that is the cause, deploy once with --no-wait`];
 }

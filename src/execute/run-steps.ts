@@ -7,6 +7,7 @@ import { prerequisitesOf, type Step } from '../plan/step-graph.ts';
 import { createTracker } from '../readiness/tracker.ts';
 import { type Redact, redactError } from '../resource/redact.ts';
 import type { RunEvent } from './events.ts';
+import { describeSuspects } from './make-room.ts';
 import type { Guard, Progress, Run, RunOptions } from './run.ts';
 import { runCleanUp, runStep } from './run-step.ts';
 import { withGrace } from './within-time.ts';
@@ -42,9 +43,13 @@ async function cleanUpAfterFailure(run: Run, lease: Lease): Promise<void> {
   await Promise.all(due.map((task) => runCleanUp({ ...run, stopping: signal, stopped: signal }, task).catch(warn)));
 }
 
-async function withWaitingDetails(error: unknown, { tracker }: Run): Promise<unknown> {
-  if (!isDavitError(error, 'timeout')) return error;
-  return new DavitError('timeout', error.message, { hint: error.hint, details: await tracker.explainWaiting() });
+async function withWaitingDetails(error: unknown, run: Run): Promise<unknown> {
+  if (!isDavitError(error, 'timeout') && !isDavitError(error, 'not-ready')) return error;
+  const details = error.code === 'timeout' ? await run.tracker.explainWaiting() : error.details;
+  return new DavitError(error.code, error.message, {
+    hint: error.hint,
+    details: [...details, ...describeSuspects(run)],
+  });
 }
 
 async function followGraph(run: Run, steps: readonly Step[], failure: AbortController): Promise<void> {

@@ -2,10 +2,11 @@ import { memoize } from '../base/collections.ts';
 import { dig, digNumber, digString, type Json, type JsonPathSteps, withPath } from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
 import { type Cluster, isKubeError } from '../kube/types.ts';
+import { isAutoscaler, scales } from '../resource/autoscalers.ts';
 import { matchPaths } from '../resource/json-path.ts';
 import { appliedFields, entriesOf, holdsPath } from '../resource/managed-fields.ts';
 import { FIELD_MANAGER } from '../resource/ownership.ts';
-import { isKind, type Resource } from '../resource/resource.ts';
+import type { Resource } from '../resource/resource.ts';
 import type { Intent } from './intent.ts';
 import type { WriteSpec } from './write-spec.ts';
 
@@ -43,21 +44,12 @@ export function objectToCreate({ resource: { object, policy }, keepsReplicas, li
   return replicas === undefined ? object : withPath(object, REPLICAS, replicas);
 }
 
-function scales(autoscaler: KubeObject, { ref }: Resource): boolean {
-  if (!isKind(autoscaler, 'HorizontalPodAutoscaler') && autoscaler.kind !== 'ScaledObject') return false;
-  const target = dig(autoscaler, 'spec', 'scaleTargetRef');
-  const kind = dig(target, 'kind') ?? 'Deployment';
-  return autoscaler.metadata.namespace === ref.namespace && kind === ref.kind && dig(target, 'name') === ref.name;
-}
-
 export type ReplicaRule = (resource: Resource, live: KubeObject, earlier: readonly KubeObject[]) => Promise<boolean>;
 
 /** Tells whether a workload's live replica count stays. It asks the cluster only when the counts differ. */
 export function replicaRule(cluster: Cluster, { wanted, held }: Intent, signal: AbortSignal): ReplicaRule {
   const autoscalers = (resources: readonly Resource[]): KubeObject[] =>
-    resources
-      .filter(({ ref }) => ['HorizontalPodAutoscaler', 'ScaledObject'].includes(ref.kind))
-      .map(({ object }) => object);
+    resources.map(({ object }) => object).filter(isAutoscaler);
   const [own, former] = [autoscalers(wanted), autoscalers(held)];
   const liveAutoscalers = memoize(async (namespace: string | undefined) => {
     try {
@@ -82,7 +74,7 @@ export function replicaRule(cluster: Cluster, { wanted, held }: Intent, signal: 
     }
     // 0 in the chart is how an autoscaled workload is stopped, and from 0 the chart's count starts it again.
     const isScaledBy = (candidates: readonly KubeObject[]): boolean =>
-      candidates.some((candidate) => scales(candidate, resource));
+      candidates.some((candidate) => scales(candidate, resource.ref));
     const scaledByOthers = entriesOf(live).find(
       (entry) => entry.subresource === 'scale' && holdsPath(entry.fieldsV1, live, REPLICAS),
     );

@@ -1,15 +1,14 @@
 import { groupBy } from '../base/collections.ts';
-import { digObjects } from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
 import { selects } from '../resource/dependencies.ts';
-import { containersOf, podSpecOf } from '../resource/pod-spec.ts';
-import { referencesOf } from '../resource/references.ts';
+import { exclusiveHoldings } from '../resource/holdings.ts';
+import { podSpecOf } from '../resource/pod-spec.ts';
 import { isCrd, isCustom, isKind, isWebhookConfiguration } from '../resource/resource.ts';
 import { restrictsAny } from '../resource/restrictions.ts';
 import type { Removal } from './removals.ts';
 import type { Step, StepGraph } from './step-graph.ts';
-import type { Task } from './task.ts';
-import type { TaskSteps, Write } from './task-steps.ts';
+import { isWritten, type Task } from './task.ts';
+import type { TaskSteps } from './task-steps.ts';
 
 /** Custom resources go while their controller lives, and webhooks before their backend does. */
 const TIERS: readonly [label: string, holds: (object: KubeObject) => boolean][] = [
@@ -19,44 +18,36 @@ const TIERS: readonly [label: string, holds: (object: KubeObject) => boolean][] 
   ['the other objects are gone', () => true],
 ];
 
-/** What two workloads cannot use at once: a claim, or a port of the node. */
-function exclusiveHoldings(object: KubeObject): string[] {
-  const pod = podSpecOf(object);
-  if (!pod) return [];
-  const claims = referencesOf(object, object.metadata.namespace).filter(({ kind }) => kind === 'PersistentVolumeClaim');
-  const ports = containersOf(pod)
-    .flatMap((container) => digObjects(container, 'ports'))
-    .map((port) => port.hostPort ?? (pod.hostNetwork ? port.containerPort : undefined));
-  return [...claims.map(({ key }) => key), ...ports.filter(Boolean).map((port) => `port ${port}`)];
-}
-
 /** Adds the deletions that cannot wait for the rollout, as they stand in its way. Gives the others. */
 export function orderEarlyRemovals(
-  graph: StepGraph,
+  graph: TaskSteps,
   removals: readonly Removal[],
-  writes: readonly Write[],
+  tasks: readonly Task[],
   start: Step | undefined,
 ): Removal[] {
-  const indexBy = (keysOf: (write: Write) => readonly string[]): Map<string, { step: Step }[]> =>
+  const indexBy = (keysOf: (task: Task) => readonly string[]): Map<string, { step: Step | undefined }[]> =>
     groupBy(
-      writes.flatMap((write) => keysOf(write).map((key) => ({ key, step: write.step }))),
+      tasks.flatMap((task) => keysOf(task).map((key) => ({ key, step: graph.writeOf(task) }))),
       ({ key }) => key,
     );
-  const blocked = indexBy(({ task }) => task.needs);
-  const holders = indexBy(({ task }) => exclusiveHoldings(task.resource.object));
+  const blocked = indexBy((task) => (isWritten(task) ? task.needs : []));
+  // A run that broke off may have written the successor, which is then only awaited.
+  const holders = indexBy((task) =>
+    isWritten(task) || task.decision.track ? exclusiveHoldings(task.resource.object) : [],
+  );
   return removals.filter((removal) => {
     const waiting = blocked.get(removal.resource.key) ?? [];
     const successors = exclusiveHoldings(removal.resource.object).flatMap((holding) => holders.get(holding) ?? []);
     if (waiting.length + successors.length === 0) return true;
     const deletion = graph.add({ type: 'delete', removal, patience: waiting.length > 0 ? 'full' : 'none' }, [start]);
-    for (const { step } of waiting) graph.require(step, deletion, 'it takes its place');
-    for (const { step } of successors) graph.prefer(deletion, step, 'it hands over a claim or port');
+    for (const { step } of waiting) if (step) graph.require(step, deletion, 'it takes its place');
+    for (const { step } of successors) graph.prefer(deletion, step, 'it hands over what both ask for');
     return false;
   });
 }
 
 /**
- * Adds the deletions of the quotas and policies that could hold up the rollout, and gives the others. As in Helm they
+ * Adds the deletions of the quotas, policies and autoscalers that could hold up the rollout, and gives the others. As in Helm they
  * follow the writes, among which may be their successors; but not those that wait for a workload.
  */
 export function orderLiftedRestrictions(

@@ -42,7 +42,7 @@ export function orderSteps(
   const awaitsAll = !isUninstall && removals.some(({ resource }) => resource.policy.versioned);
   const mainEnd = addStage('main', mainStart, { waits: settings.wait, awaitsAll, mayBeTouched });
 
-  const unhurried = orderEarlyRemovals(graph, removals, graph.plannedWrites(inStage('main')), mainStart);
+  const unhurried = orderEarlyRemovals(graph, removals, inStage('main'), mainStart);
   const late = orderLiftedRestrictions(graph, unhurried, inStage('main'), mainStart);
   // A hook may need the namespace, and if a hook fails, a rollback could not bring the data back.
   const goesLast = ({ resource, dataLoss }: Removal): boolean =>

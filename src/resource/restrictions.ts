@@ -1,5 +1,6 @@
 import { dig, isJsonObject } from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
+import { isAutoscaler, scales } from './autoscalers.ts';
 import { podSpecPath } from './pod-spec.ts';
 import { isKind, isWebhookConfiguration, type Resource } from './resource.ts';
 import { mayIntercept } from './webhooks.ts';
@@ -11,11 +12,12 @@ function maySelect(policy: KubeObject, workload: KubeObject): boolean {
   return !isJsonObject(wanted) || Object.entries(wanted).every(([key, value]) => dig(labels, key) === value);
 }
 
-/** Whether it could keep the pods of one of the workloads from being created, or from becoming ready. */
+/** Whether it could keep one of the workloads from running as the chart now wants. */
 export function restrictsAny({ object, ref }: Resource, workloads: readonly Resource[]): boolean {
   const isNear = (workload: Resource): boolean => workload.ref.namespace === ref.namespace;
   if (isKind(object, 'ResourceQuota', 'LimitRange')) return workloads.some(isNear);
   if (isKind(object, 'NetworkPolicy')) return workloads.some((one) => isNear(one) && maySelect(object, one.object));
+  if (isAutoscaler(object)) return workloads.some((one) => scales(object, one.ref));
   const admitsPods = isWebhookConfiguration(object) && mayIntercept(object, { apiVersion: 'v1', kind: 'Pod' });
   return workloads.length > 0 && (admitsPods || isKind(object, 'ValidatingAdmissionPolicyBinding'));
 }

@@ -1,5 +1,5 @@
 import { describe, test } from 'vitest';
-import { configMap, deployment } from '../../support/objects.ts';
+import { annotated, autoscaler, configMap, deployment, service } from '../../support/objects.ts';
 import { release } from '../../support/release.ts';
 
 const object = (apiVersion, kind, name, spec) => ({ apiVersion, kind, metadata: { name }, spec });
@@ -39,13 +39,31 @@ describe.concurrent('a rollout is not blocked by', () => {
 });
 
 describe.concurrent('a rollout that fails', () => {
-  test('has lost only the policies that restricted it', async (context) => {
+  test('has lost only what could hold it up, and --no-wait deletes the rest', async (context) => {
+    const { expect } = context;
     const app = await release(context);
-    const dropped = [firewall('web'), firewall('old'), deployment('old'), configMap('old')];
-    await app.deploy([...dropped, deployment('web')]);
-    context.expect((await app.tryDeploy([deployment('web', { image: 'sandbox/crash-loop' })])).code).toBe(1);
-    const remain = await Promise.all(dropped.map(async (one) => Boolean(await app.live(one))));
-    context.expect(remain).toEqual([false, true, true, true]);
+    const balancer = (name, address) =>
+      annotated(service(name, { type: 'LoadBalancer' }), { 'metallb.io/loadBalancerIPs': address });
+    const obstacles = [firewall('web'), autoscaler('web'), balancer('before', '192.0.2.1')];
+    const others = [
+      firewall('old'),
+      autoscaler('old'),
+      balancer('old', '192.0.2.2'),
+      deployment('old'),
+      configMap('old'),
+    ];
+    const remaining = async () => {
+      const all = [...obstacles, ...others];
+      const found = await Promise.all(all.map(app.live));
+      return all.filter((_, index) => found[index]);
+    };
+    await app.deploy([...obstacles, ...others, deployment('web')]);
+
+    const next = [deployment('web', { image: 'sandbox/crash-loop' }), balancer('after', '192.0.2.1')];
+    expect((await app.tryDeploy(next)).stderr).toMatch(/not yet deleted: Deployment \S+\/old; .* --no-wait/);
+    expect(await remaining()).toEqual(others);
+    await app.deploy(next, '--no-wait');
+    expect(await remaining()).toEqual([]);
   });
 
   test('and is rolled back has again the workload that made room', async (context) => {
