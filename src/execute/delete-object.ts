@@ -3,7 +3,7 @@ import { describeRef, type KubeObject, refOf } from '../base/object.ts';
 import { isKubeError } from '../kube/types.ts';
 import type { Removal } from '../plan/removals.ts';
 import type { Task } from '../plan/task.ts';
-import { isOwnedBy, ownerOf } from '../resource/ownership.ts';
+import { isMadeBy, isOwnedBy, ownerOf } from '../resource/ownership.ts';
 import { asksToBeKept } from '../resource/policy.ts';
 import { type Resource, runsOnce } from '../resource/resource.ts';
 import type { Run } from './run.ts';
@@ -29,6 +29,7 @@ function deleteSeen(
   const ref = refOf(seen);
   const changedHands = (live: KubeObject): boolean => {
     const owner = ownerOf(seen) ?? work.intent.release;
+    if (owner && isMadeBy(seen, owner) && !isMadeBy(live, owner)) return true;
     return owner !== undefined && (ownerOf(seen) ?? ownerOf(live)) !== undefined && !isOwnedBy(live, owner);
   };
   const isSpared = (live: KubeObject): boolean => changedHands(live) || (mayBeKept && asksToBeKept(live));

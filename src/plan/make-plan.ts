@@ -79,9 +79,9 @@ function effectsOf(
 }
 
 /** An injection that ends is taken back by a write of its own, unless one of the whole object does that. */
-function injectionsToWithdraw(intent: Intent, due: readonly Resource[]): Resource[] {
+function injectionsToWithdraw(ended: readonly Resource[], due: readonly Resource[]): Resource[] {
   const updated = new Set(due.filter(({ policy }) => !policy.forbids.includes('update')).map(({ key }) => key));
-  return endedInjections(intent).filter(({ key }) => !updated.has(key));
+  return ended.filter(({ key }) => !updated.has(key));
 }
 
 /** Observes, decides and orders. It writes nothing, and throws if the cluster would refuse any part of the plan. */
@@ -98,10 +98,11 @@ export async function makePlan(
   const former = droppedResources(intent);
   const hooks = settings.hooks ? due.filter(({ role }) => role === 'hook') : [];
   const others = due.filter(({ role }) => role !== 'hook');
-  const formerInjections = injectionsToWithdraw(intent, [...others, ...hooks]);
+  const ended = endedInjections(intent);
+  const formerInjections = injectionsToWithdraw(ended, [...others, ...hooks]);
   const objects = [...others, ...formerInjections.filter(settings.selects).map(withdrawalOf)];
   const quotas = new QuotaChecker(cluster, discovery, intent, signal);
-  const observer = new Observer(cluster, discovery, intent, settings, signal, quotas.expect);
+  const observer = new Observer(cluster, discovery, intent, settings, signal, ended, quotas.expect);
   const { circumstances } = observer;
 
   // Hooks and rights matter only if something changes. Where that is known already, they cost no further round trip.
@@ -113,7 +114,7 @@ export async function makePlan(
   if (mustRun) askRights();
   const [observations, dropped] = await Promise.all([
     observer.observe(mustRun ? [...objects, ...hooks] : objects),
-    observeRemovals(cluster, discovery, intent, settings, signal),
+    observeRemovals(cluster, discovery, intent, former, settings, signal),
   ]);
   const redact = redactorFor(intent, observations);
   const effects = (): Effect[] => effectsOf(intent, settings.upcoming, observations, dropped.removals);

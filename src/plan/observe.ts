@@ -14,7 +14,6 @@ import type { Intent, PlanSettings } from './intent.ts';
 import { type ReplicaRule, replicaRule } from './kept-fields.ts';
 import { readLive } from './read-live.ts';
 import { sentHash, stillHolds } from './receipts.ts';
-import { endedInjections } from './removals.ts';
 import { objectToSend, type WriteSpec } from './write-spec.ts';
 
 /** All that the cluster says about one object of the release. */
@@ -54,6 +53,7 @@ export class Observer {
     intent: Intent,
     settings: PlanSettings,
     signal: AbortSignal,
+    endedInjections: readonly Resource[] = [],
     onCreation: (resource: Resource) => void = () => {},
   ) {
     this.#cluster = cluster;
@@ -64,7 +64,7 @@ export class Observer {
     this.#dryRuns = new DryRunner(cluster, signal);
     this.#keepsReplicas = replicaRule(cluster, intent, signal);
     this.#held = groupBy(intent.held, ({ key }) => key);
-    this.#ended = new Set(endedInjections(intent).map(({ key }) => key));
+    this.#ended = new Set(endedInjections.map(({ key }) => key));
     this.#onCreation = onCreation;
     if (intent.createsNamespace && intent.release) this.#absentNamespaces.add(intent.release.namespace);
   }

@@ -5,7 +5,7 @@ import { definedKind } from '../resource/crd.ts';
 import { belongsToRelease, describeOwner, isOwnedBy } from '../resource/ownership.ts';
 import { asksToBeKept } from '../resource/policy.ts';
 import { isCrd, isKind, type Resource } from '../resource/resource.ts';
-import { isAbandoned, mayBeAbandoned, withinRights } from './abandoned-hooks.ts';
+import { findAbandoned } from './abandoned-hooks.ts';
 import type { Intent, PlanSettings } from './intent.ts';
 import { readLive } from './read-live.ts';
 import { isUnavailable, servedVersion } from './scope.ts';
@@ -36,8 +36,6 @@ export interface Removals {
   /** Not dealt with by this plan, so they stay in the record for the next one. */
   carried: Resource[];
 }
-
-const ABANDONED = 'a hook of a run that was stopped before it could apply the delete policy';
 
 function stillWanted({ operation, wanted }: Intent): Resource[] {
   return wanted.filter(
@@ -82,9 +80,7 @@ function holdsWanted({ ref, object }: Resource, { wanted }: Intent): boolean {
 
 function reasonToStay(resource: Resource, live: KubeObject, intent: Intent): string | undefined {
   const { operation, release, spared } = intent;
-  const { key, role, policy } = resource;
-  if (!belongsToRelease(resource) && !isAbandoned(resource, live, intent))
-    return role === 'hook' ? 'it is a hook' : 'its ownership is anyone';
+  const { key, policy } = resource;
   if (release && belongsToRelease(resource) && !isOwnedBy(live, release)) return `it now ${describeOwner(live)}`;
   if (policy.forbids.includes('delete')) return 'its resource policy keeps it';
   if (asksToBeKept(live)) return 'the resource policy on the live object keeps it';
@@ -97,21 +93,19 @@ function reasonToStay(resource: Resource, live: KubeObject, intent: Intent): str
   return holdsRecords && operation !== 'uninstall' ? "it holds the release's records" : undefined;
 }
 
-/** Finds what becomes of each object that the release drops. */
+/** Finds what becomes of each object that the release drops, and of the hooks that a stopped run has left. */
 export async function observeRemovals(
   cluster: Cluster,
   discovery: Discovery,
-  given: Intent,
+  intent: Intent,
+  unwanted: readonly Resource[],
   settings: PlanSettings,
   signal: AbortSignal,
 ): Promise<Removals> {
-  const unwanted = droppedResources(given);
-  const intent = await withinRights(cluster, given, unwanted, signal);
   const isUninstall = intent.operation === 'uninstall';
   const dropped = unwanted.filter(
     (resource) =>
-      resource.object.metadata.name &&
-      (isUninstall || resource.role !== 'hook' || belongsToRelease(resource) || mayBeAbandoned(resource, intent)),
+      resource.object.metadata.name && (isUninstall || resource.role !== 'hook' || belongsToRelease(resource)),
   );
   const stillUsed = referencedKeys(
     intent.held.filter((resource) => resource.role !== 'hook' && !settings.selects(resource)),
@@ -124,24 +118,24 @@ export async function observeRemovals(
     (!servedVersion(discovery, resource.ref) && isUnavailable(discovery, resource.ref));
 
   const due = dropped.filter((resource) => !mustWait(resource));
-  const found = await readLive(
-    cluster,
-    discovery,
-    due.map((resource) => ({
-      ref: resource.ref,
-      whole: isKind(resource.ref, 'StatefulSet') || mayBeAbandoned(resource, intent),
-    })),
-    signal,
-    intent.ahead,
-  );
-  const carried = dropped.filter((resource) => mustWait(resource) && !mayBeAbandoned(resource, intent));
-  const result: Removals = { removals: [], leftovers: [], carried };
+  const queries = due.map(({ ref }) => ({ ref, whole: isKind(ref, 'StatefulSet') }));
+  // Even a run that has such a hook does not replace the one before.
+  const generated = intent.held.filter(({ object }) => !object.metadata.name);
+  const unreplaced = [...new Set([...unwanted, ...generated])].filter((resource) => !mustWait(resource));
+  const [found, abandoned] = await Promise.all([
+    readLive(cluster, discovery, queries, signal, intent.ahead),
+    findAbandoned(cluster, discovery, intent, unreplaced, signal),
+  ]);
+  const removals = abandoned.filter(({ resource, live }) => !reasonToStay(resource, live, intent));
+  const result: Removals = { removals, leftovers: [], carried: dropped.filter(mustWait) };
+  const tidied = new Set(removals.map(({ resource }) => resource.key));
   for (const resource of due) {
     const live = found.get(resource.key);
-    if (!live) continue;
-    const reason = reasonToStay(resource, live, intent);
-    if (!reason) result.removals.push({ resource, live, reason: belongsToRelease(resource) ? undefined : ABANDONED });
-    else if (isUninstall || !mayBeAbandoned(resource, intent)) result.leftovers.push({ resource, reason });
+    if (!live || tidied.has(resource.key)) continue;
+    const notOwn = resource.role === 'hook' ? 'it is a hook' : 'its ownership is anyone';
+    const reason = belongsToRelease(resource) ? reasonToStay(resource, live, intent) : notOwn;
+    if (reason) result.leftovers.push({ resource, reason });
+    else removals.push({ resource, live });
   }
   return result;
 }

@@ -2,7 +2,15 @@ import { type JsonPathSteps, withPath } from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
 import { contentOf, diffFields, type PatchOperation, toPatch } from '../resource/field-diff.ts';
 import { withoutNulls } from '../resource/normalize.ts';
-import { belongsToRelease, FIELD_MANAGER, isOwnedBy, ownerOf, withOwnerMarks } from '../resource/ownership.ts';
+import {
+  belongsToRelease,
+  FIELD_MANAGER,
+  isFleetingHook,
+  isOwnedBy,
+  ownerOf,
+  withMakerMark,
+  withOwnerMarks,
+} from '../resource/ownership.ts';
 import type { ReleaseId, Resource } from '../resource/resource.ts';
 import { injectionFor, injectionManager } from './injection.ts';
 import { objectToCreate, withKeptFields } from './kept-fields.ts';
@@ -51,7 +59,8 @@ export function objectToSend(spec: WriteSpec, live: KubeObject | undefined): Kub
   // All releases write under one manager's name, so an unmarked apply would strip another release's marks.
   const otherOwner = live && !(release && isOwnedBy(live, release)) ? ownerOf(live) : undefined;
   const owner = release && belongsToRelease(resource) ? release : otherOwner;
-  return owner ? withOwnerMarks(object, owner) : object;
+  if (owner) return withOwnerMarks(object, owner);
+  return release && isFleetingHook(resource) ? withMakerMark(object, release) : object;
 }
 
 /** Makes a write fail with a conflict if the live object has changed. */

@@ -13,6 +13,8 @@ export const HELM_RESOURCE_POLICY = 'helm.sh/resource-policy';
 export const VERSION_SALT = 'davit.dev/version-salt';
 /** On a versioned object: the name that the chart gave it. */
 export const VERSION_OF = 'davit.dev/version-of';
+/** On a hook that its policy deletes: `NAMESPACE/NAME` of the release that wrote it last. */
+export const MADE_BY = 'davit.dev/made-by';
 /** Set by `ensureByHash`. */
 export const CONTENT_HASH = 'davit.dev/content-hash';
 
@@ -27,7 +29,7 @@ export function splitList(text: string): string[] {
 export class AnnotationReader {
   readonly #annotations: Readonly<Record<string, string>>;
   readonly #onFault: (fault: DavitError) => void;
-  readonly #asked = new Set<string>([VERSION_SALT, VERSION_OF, CONTENT_HASH]);
+  readonly #asked = new Set<string>([VERSION_SALT, VERSION_OF, MADE_BY, CONTENT_HASH]);
 
   constructor(annotations: Readonly<Record<string, string>>, onFault: (fault: DavitError) => void) {
     this.#annotations = annotations;

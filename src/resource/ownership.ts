@@ -1,5 +1,7 @@
+import { withPath } from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
-import type { ReleaseId, Resource } from './resource.ts';
+import { MADE_BY } from './annotations.ts';
+import { isCrd, type ReleaseId, type Resource } from './resource.ts';
 
 /** Helm's own name, so that either tool can change and drop the fields that the other set. */
 export const FIELD_MANAGER = 'helm';
@@ -40,4 +42,20 @@ export function withOwnerMarks(object: KubeObject, release: ReleaseId): KubeObje
 /** Whether it is marked, checked and pruned as the release's own. */
 export function belongsToRelease({ role, policy }: Resource): boolean {
   return role !== 'injection' && (policy.ownership ?? (role === 'object' ? 'release' : 'anyone')) === 'release';
+}
+
+/** A hook without the marks of an owner that is deleted once it has succeeded or failed, unless its run is stopped. */
+export function isFleetingHook(resource: Resource): boolean {
+  const { role, ref, policy } = resource;
+  const isDeleted = policy.deleteOn.includes('succeeded') || policy.deleteOn.includes('failed');
+  return role === 'hook' && isDeleted && !belongsToRelease(resource) && !isCrd(ref);
+}
+
+/** Unlike the marks of an owner, this one means nothing to Helm, and keeps no other release from using the name. */
+export function withMakerMark(hook: KubeObject, { namespace, name }: ReleaseId): KubeObject {
+  return withPath(hook, ['metadata', 'annotations', MADE_BY], `${namespace}/${name}`);
+}
+
+export function isMadeBy(live: KubeObject, { namespace, name }: ReleaseId): boolean {
+  return live.metadata.annotations?.[MADE_BY] === `${namespace}/${name}`;
 }

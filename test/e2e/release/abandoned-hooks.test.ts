@@ -1,5 +1,5 @@
 import { describe, test } from 'vitest';
-import { eventually } from '../../support/cluster.ts';
+import { cluster, eventually } from '../../support/cluster.ts';
 import { claim, configMap, hook, job, kept } from '../../support/objects.ts';
 import { actionsOf } from '../../support/release.ts';
 import { scene } from './scene.ts';
@@ -28,10 +28,7 @@ describe.concurrent('the hooks of a stopped run', () => {
   test('go by their delete policy once the chart drops them', async (context) => {
     const app = await scene(context);
     await app.place(pre(configMap('theirs'), 'hook-succeeded'));
-    // Times of creation are in whole seconds.
-    const placedAt = Date.now();
     await app.deploy([main]);
-    await eventually(() => Date.now() - placedAt > 1000);
     const hooks = [
       pre(configMap('input'), 'hook-succeeded'),
       pre(claim('data'), 'hook-succeeded'),
@@ -69,13 +66,52 @@ describe.concurrent('the hooks of a stopped run', () => {
     context.expect(await hooksLeft(app)).toEqual(['last']);
   });
 
-  test('do not include a hook of the same name that another release has made since', async (context) => {
+  test('do not include the very same hook, if Helm or another release has made it since', async (context) => {
     const app = await scene(context);
+    const shared = (name) =>
+      hook(configMap(name), 'pre-install,pre-upgrade', { deletePolicy: 'hook-succeeded', weight: 2 });
+    const [unreached, unmarked] = [shared('unreached'), shared('unmarked')];
     await app.deploy([main]);
-    await stopDuring(app, [endless('hook-succeeded'), pre(configMap('shared'), 'hook-succeeded', 2)], 'SIGINT');
-    await app.succeed('deploy', 'other', app.chart([hook(configMap('shared'), 'pre-install')]));
+    await stopDuring(app, [endless('hook-succeeded'), unreached, unmarked], 'SIGINT');
+    await app.place(unmarked, 'helm');
+    const busy = hook(job('busy', { image: 'sandbox/never-ready' }), 'pre-install', { weight: 3 });
+    app.start(['deploy', 'other', app.chart([unreached, busy])]);
+    await eventually(() => app.live(busy));
     await app.deploy([main]);
-    context.expect(await hooksLeft(app)).toEqual(['shared']);
+    context.expect(await hooksLeft(app)).toEqual(['busy', 'unmarked', 'unreached']);
+  });
+
+  test('include those with a generated name, also if the chart still has them', async (context) => {
+    const app = await scene(context);
+    const named = pre(job('run', { image: '{{ .Values.image | default `app:1` }}' }), 'hook-succeeded');
+    const generated = { ...named, metadata: { ...named.metadata, name: undefined, generateName: 'run-' } };
+    await app.deploy([main]);
+    const running = app.startDeploy([main, generated], '--set', 'image=sandbox/never-ready');
+    await eventually(async () => (await hooksLeft(app)).length > 0);
+    running.child.kill('SIGINT');
+    await running.done;
+    const theirs = await cluster.create({
+      ...job('theirs'),
+      metadata: { ...generated.metadata, namespace: app.namespace },
+    });
+    await app.deploy([main, generated], '--reset-values');
+    context.expect(await hooksLeft(app)).toEqual([theirs.metadata.name]);
+  });
+
+  test('of a test go with a deploy if they have ended, and else with the uninstall', async (context) => {
+    const app = await scene(context);
+    const check = (object, weight) => hook(object, 'test', { deletePolicy: 'hook-succeeded', weight });
+    const tests = [check(configMap('input'), 0), check(job('done'), 1), check(endless(), 2)];
+    await app.deploy([main, ...tests]);
+    const running = app.start(['test', app.name]);
+    await eventually(() => app.live(job('last')));
+    running.child.kill('SIGKILL');
+    await eventually(async () => (await app.live(job('done'))).status.completionTime);
+    context.expect((await app.plan([main, ...tests])).hasChanges).toBe(false);
+    await app.deploy([main, ...tests], '--always');
+    context.expect(await hooksLeft(app)).toEqual(['input', 'last']);
+    await app.uninstall();
+    context.expect(await hooksLeft(app)).toEqual([]);
   });
 
   test.for([[[]], [['get']]])('stay for a user whose rights over them are %j', async ([verbs], context) => {
