@@ -2,6 +2,7 @@ import { pause } from '../base/deadline.ts';
 import { DavitError, messageOf } from '../base/errors.ts';
 import { describeRef, type KubeObject, type ObjectRef, refOf } from '../base/object.ts';
 import type { Task } from '../plan/task.ts';
+import { mayMutatePods } from '../resource/webhooks.ts';
 import { makeRoom } from './make-room.ts';
 import type { Run } from './run.ts';
 import { waitWithin, writeWithin } from './within-time.ts';
@@ -32,7 +33,16 @@ export function awaitReady(run: Run, task: Task): Promise<void> {
       });
     const onStuckPod = role === 'injection' ? undefined : (pod: KubeObject): void => void replaceStuckPod(run, pod);
     const isFleeting = hook && task.decision.deleteOnSuccess;
-    const options = { policy: policy.tracking, hook, logs: hook || run.logs, isFleeting, onStuckPod, signal };
+    const mayBeMended = (): boolean => run.work.intent.wanted.some((other) => mayMutatePods(other.object));
+    const options = {
+      policy: policy.tracking,
+      hook,
+      logs: hook || run.logs,
+      isFleeting,
+      mayBeMended,
+      onStuckPod,
+      signal,
+    };
     run.progress.ready.set(
       task,
       await run.tracker.ready(object, { ...options, onCrowded: (crowd) => makeRoom(run, task, crowd) }),

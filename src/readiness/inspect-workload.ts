@@ -40,7 +40,7 @@ export function inspectWorkload(subject: Subject, { patience, peers, surrounding
       kind !== 'Event' || readsEvents ? related(kind, uid) : [],
     );
     // The cause of an earlier refusal may be gone, and a controller backs off for minutes before it tries again.
-    return attempt && attempt.at >= since ? attempt.message : undefined;
+    return attempt && attempt.at >= since ? `the cluster refuses its pods: ${attempt.message}` : undefined;
   }
 
   return (workload, status, now) => {
@@ -52,8 +52,9 @@ export function inspectWorkload(subject: Subject, { patience, peers, surrounding
     if (doom) return { ...failed(doom.message), culprit: doom.pod, pods };
     if (workload.kind === 'Pod') return { ...status, pods };
     const refusal = findRefusal(workload, now);
-    if (refusal) return { ...failed(`the cluster refuses its pods: ${refusal}`), pods };
-    const cause = (workload.kind === 'StatefulSet' ? findStuckPod(workload, now) : undefined) ?? firstProblem(pods);
+    if (refusal && !options.mayBeMended?.()) return { ...failed(refusal), pods };
+    const cause =
+      refusal ?? (workload.kind === 'StatefulSet' ? findStuckPod(workload, now) : undefined) ?? firstProblem(pods);
     return { ...waiting(cause ? `${status.message}; ${cause}` : status.message), pods, explained: cause !== undefined };
   };
 }

@@ -28,6 +28,8 @@ export interface ReadyOptions extends Pick<StatusOptions, 'hook'> {
   logs?: boolean;
   /** It is deleted once it has succeeded, so nobody will read its last status. */
   isFleeting?: boolean;
+  /** Whether a webhook that is not up yet may make its pods valid. It is asked only once they are found invalid. */
+  mayBeMended?: () => boolean;
   /** Called, once for each name, with a StatefulSet's outdated pod that holds up the rollout until it is deleted. */
   onStuckPod?: (pod: KubeObject) => void;
   /** Called when other pods keep its own from being created or scheduled. */

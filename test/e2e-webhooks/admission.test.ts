@@ -4,7 +4,7 @@ import { json } from 'node:stream/consumers';
 import { describe, test } from 'vitest';
 import { certificateAuthority } from '../support/certificates.ts';
 import { cluster, eventually, startDavit } from '../support/cluster.ts';
-import { configMap, service } from '../support/objects.ts';
+import { configMap, deployment, service } from '../support/objects.ts';
 import { actionsOf, release } from '../support/release.ts';
 
 /** A webhook for the ConfigMaps of one namespace. It stamps them, and denies those for which `denial` gives a reason. */
@@ -13,7 +13,10 @@ async function webhook({ onTestFinished }, namespace, denial = async (_request) 
   const server = createServer(authority.issue('webhook'), async (request, response) => {
     const review = await json(request);
     const message = await denial(review.request);
-    const stamp = [{ op: 'add', path: '/data/stamp', value: 'seen' }];
+    const stamp =
+      review.request.kind.kind === 'Pod'
+        ? [{ op: 'add', path: '/spec/containers/0/image', value: 'app:1' }]
+        : [{ op: 'add', path: '/data/stamp', value: 'seen' }];
     const mutation = review.request.object && { patchType: 'JSONPatch', patch: btoa(JSON.stringify(stamp)) };
     const verdict = message ? { allowed: false, status: { message } } : { allowed: true, ...mutation };
     response.setHeader('content-type', 'application/json');
@@ -133,6 +136,20 @@ describe.concurrent("the release's own webhook", () => {
     hook.down();
     await app.uninstall();
     context.expect(await app.live(configMap('a'))).toBeUndefined();
+  });
+
+  test('may yet mend pods that are invalid until it is up', async (context) => {
+    const app = await release(context);
+    const hook = await webhook(context, app.namespace);
+    hook.down();
+    const rules = [{ apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['pods'] }];
+    const injector = hook.configuration({ rules, matchConditions: [], failurePolicy: 'Ignore' });
+    // A template may have such an image, but a pod may not.
+    const chart = app.chart([deployment('web', { image: ' auto' }), injector]);
+    const { output, done } = startDavit(['deploy', 'app', chart, '-n', app.namespace]);
+    await eventually(() => output.stderr.includes('refuses its pods'));
+    await hook.up();
+    context.expect(await done).toMatchObject({ code: 0 });
   });
 
   test.for(['mends', 'drops'])('that is down does not block the deploy that %s it', async (way, context) => {
