@@ -87,38 +87,34 @@ export const hook = (object, events, { weight = undefined, deletePolicy = undefi
 
 export const kept = (object) => annotated(object, { 'helm.sh/resource-policy': 'keep' });
 
-/** A custom kind in a group of its own. `crd` takes the string fields of its spec. */
+/** A custom kind in a group of its own. `crd` takes the string fields of its spec, `definition` a whole schema's. */
 export function customKind() {
   const group = `${uniqueName('group')}.example.com`;
   const apiVersion = `${group}/v1`;
-  const version = (name, fields) => ({
-    name,
-    served: true,
-    storage: name === 'v1',
-    subresources: { status: {} },
-    schema: {
-      openAPIV3Schema: {
-        type: 'object',
-        properties: {
-          spec: { type: 'object', properties: Object.fromEntries(fields.map((field) => [field, { type: 'string' }])) },
-        },
-      },
+  const definition = (properties, versions = ['v1'], subresources = { status: {} }) => ({
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `widgets.${group}` },
+    spec: {
+      group,
+      scope: 'Namespaced',
+      names: { kind: 'Widget', plural: 'widgets' },
+      versions: versions.map((name) => ({
+        name,
+        served: true,
+        storage: name === 'v1',
+        subresources,
+        schema: { openAPIV3Schema: { type: 'object', properties } },
+      })),
     },
   });
+  const strings = (fields) => Object.fromEntries(fields.map((field) => [field, { type: 'string' }]));
   return {
     apiVersion,
     crdName: `widgets.${group}`,
-    crd: (fields = ['size'], versions = ['v1']) => ({
-      apiVersion: 'apiextensions.k8s.io/v1',
-      kind: 'CustomResourceDefinition',
-      metadata: { name: `widgets.${group}` },
-      spec: {
-        group,
-        scope: 'Namespaced',
-        names: { kind: 'Widget', plural: 'widgets' },
-        versions: versions.map((name) => version(name, fields)),
-      },
-    }),
+    definition,
+    crd: (fields = ['size'], versions?) =>
+      definition({ spec: { type: 'object', properties: strings(fields) } }, versions),
     widget: (name, spec = { size: 's' }) => ({ apiVersion, kind: 'Widget', metadata: { name }, spec }),
   };
 }

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { refOf } from '../../../src/base/object.ts';
-import { cluster, eventually, uniqueName } from '../../support/cluster.ts';
+import { cluster, eventually } from '../../support/cluster.ts';
+import { customKind } from '../../support/objects.ts';
 import { deployment, scene, setStatus } from './scene.ts';
 
 const FOREVER = 600_000;
@@ -21,29 +22,12 @@ async function createForTest({ onTestFinished }, object) {
 
 /** Defines a kind, with that schema for its status if there is one, and gives a maker of its objects. */
 async function defineWidget(context, ready, status) {
-  const group = `${uniqueName('readiness')}.example.com`;
+  const { apiVersion, definition, widget } = customKind();
   const open = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
   const properties = { spec: open, ...(status && { status: { ...open, ...status } }) };
-  const version = {
-    name: 'v1',
-    served: true,
-    storage: true,
-    schema: { openAPIV3Schema: { type: 'object', properties } },
-  };
-  const definition = await createForTest(context, {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: `widgets.${group}` },
-    spec: {
-      group,
-      scope: 'Namespaced',
-      names: { kind: 'Widget', plural: 'widgets' },
-      versions: [{ ...version, subresources: status && { status: {} } }],
-    },
-  });
-  await ready(definition);
-  await eventually(async () => (await cluster.discovery({ refresh: true })).findInGroup(group, 'Widget'));
-  return (spec = {}, name = 'widget') => ({ apiVersion: `${group}/v1`, kind: 'Widget', metadata: { name }, spec });
+  await ready(await createForTest(context, definition(properties, ['v1'], status ? { status: {} } : {})));
+  await eventually(async () => (await cluster.discovery({ refresh: true })).find(apiVersion, 'Widget'));
+  return (spec = {}, name = 'widget') => widget(name, spec);
 }
 
 describe.concurrent('a custom resource', () => {
