@@ -1,4 +1,3 @@
-import { DavitError } from '../base/errors.ts';
 import { Progress } from '../execute/run.ts';
 import { runRevision } from '../execute/run-revision.ts';
 import { documentRedactor } from '../resource/redactors.ts';
@@ -6,23 +5,13 @@ import { pendingRecord } from './draft.ts';
 import type { RevisionOptions, RevisionResult } from './options.ts';
 import type { PreparedDraft } from './plan-draft.ts';
 import { checkConsent, type Ground, operate, type Session } from './session.ts';
-import { trimAfterFailure } from './trim-history.ts';
-
-const DEFAULT_HISTORY_MAX = 10;
+import { expendableFor, historyMaxOf } from './trim-history.ts';
 
 /** A run that failed after it had made its revision. */
 export interface Failure {
   error: unknown;
   prepared: PreparedDraft;
   progress: Progress;
-}
-
-function historyMaxOf({ historyMax }: Pick<RevisionOptions, 'historyMax'>): number {
-  const limit = historyMax ?? Number(process.env.HELM_MAX_HISTORY || DEFAULT_HISTORY_MAX);
-  if (Number.isInteger(limit) && limit >= 0) return limit;
-  throw new DavitError('usage', '--history-max (or HELM_MAX_HISTORY) must be a whole number', {
-    hint: 'use 0 for no limit',
-  });
 }
 
 /** Plans and makes a revision. `recover` may undo a failed one, and gives the error to throw. */
@@ -42,11 +31,11 @@ export async function makeRevision(
     try {
       const { labels, description } = draft;
       const isAtomic = options.rollbackOnFailure ?? false;
-      const revision = { work, history, record, labels, description, historyMax, isAtomic };
+      const expendable = await expendableFor(record, history, historyMax);
+      const revision = { work, history, record, labels, description, historyMax, expendable, isAtomic };
       return await runRevision(cluster, store, revision, progress, session);
     } catch (error) {
       if (!progress.hasFailed || session.signal?.aborted) throw error;
-      if (historyMax > 0 && history.length >= historyMax) await trimAfterFailure(session, record.version, historyMax);
       throw await recover({ error, prepared, progress });
     }
   };

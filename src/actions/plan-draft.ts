@@ -1,6 +1,7 @@
 import { DavitError } from '../base/errors.ts';
 import { type KubeObject, keyOf } from '../base/object.ts';
 import { describePlan } from '../plan/describe.ts';
+import type { Effect } from '../plan/explain.ts';
 import { checkInjections } from '../plan/injection.ts';
 import type { Intent, PlanSettings } from '../plan/intent.ts';
 import { makePlan } from '../plan/make-plan.ts';
@@ -9,7 +10,7 @@ import { scopeOf } from '../plan/scope.ts';
 import { type Filters, selectionOf } from '../plan/selection.ts';
 import { finishing, withOwedStages } from '../plan/unfinished.ts';
 import { withoutOutdatedVersions, withVersionsBeforeHooks } from '../plan/versions.ts';
-import { lastSuccess } from '../release/history.ts';
+import { beyondLimit, lastSuccess } from '../release/history.ts';
 import { objectsIn } from '../resource/documents.ts';
 import { resourcesFrom, withoutRepeats } from '../resource/from-documents.ts';
 import { isKind, type Resource, type Role, type SourceDocument } from '../resource/resource.ts';
@@ -19,6 +20,7 @@ import type { RevisionOptions } from './options.ts';
 import type { RecoveryOptions } from './recover.ts';
 import { type Placement, readReleaseState, StoredReader } from './release-state.ts';
 import type { Ground, Prepared, Session } from './session.ts';
+import { historyMaxOf } from './trim-history.ts';
 
 export interface DraftOptions
   extends Omit<RevisionOptions, 'release'>,
@@ -139,6 +141,8 @@ export async function planDraft(
   const crdKeys = (draft.extras.crds ?? []).map((name) =>
     keyOf({ apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition', name }),
   );
+  const [replaced, ...surplus] = beyondLimit(history, historyMaxOf(options));
+  const trimmed = surplus.map(({ holder }): Effect => ({ object: holder, stage: 'crds', action: 'delete' }));
   const intent: Intent = {
     ...state,
     operation: draft.operation,
@@ -149,7 +153,8 @@ export async function planDraft(
     secrets: [...(draft.extras.secrets ?? []), ...state.secrets],
     createsNamespace,
     ahead: ground.ahead,
-    preceding: ground.preceding,
+    replacesRecord: replaced !== undefined,
+    preceding: [...(ground.preceding ?? []), ...trimmed],
     recordAccess: store.accessFor('create', 'update'),
   };
 

@@ -21,7 +21,7 @@ export class StoredReader {
     }
   }
 
-  readonly resourcesOf: (revision: Revision) => Promise<Resource[]> = memoize(async (revision: Revision) => {
+  readonly resourcesOf: (revision: Pick<Revision, 'record'>) => Promise<Resource[]> = memoize(async (revision) => {
     const { manifests, hooks } = contentsOf(await revision.record());
     return [...this.#read(manifests, 'object'), ...this.#read(hooks, 'hook')];
   });

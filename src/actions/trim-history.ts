@@ -1,15 +1,25 @@
-import { tidyHistory } from '../execute/hold-lock.ts';
-import { requestWithin } from '../execute/within-time.ts';
+import { DavitError } from '../base/errors.ts';
 import { beyondLimit, type History, lastSuccess, type Revision, revisionsInEffect } from '../release/history.ts';
+import type { ReleaseRecord } from '../release/record.ts';
+import type { RevisionOptions } from './options.ts';
 import { StoredReader } from './release-state.ts';
-import type { Session } from './session.ts';
+
+const DEFAULT_HISTORY_MAX = 10;
+
+export function historyMaxOf({ historyMax }: Pick<RevisionOptions, 'historyMax'>): number {
+  const limit = historyMax ?? Number(process.env.HELM_MAX_HISTORY || DEFAULT_HISTORY_MAX);
+  if (Number.isInteger(limit) && limit >= 0) return limit;
+  throw new DavitError('usage', '--history-max (or HELM_MAX_HISTORY) must be a whole number', {
+    hint: 'use 0 for no limit',
+  });
+}
 
 /** The failed revisions that alone name some object. Without them, no deploy would prune it. */
-async function soleWitnesses({ release }: Session, failed: Revision, earlier: History): Promise<History> {
-  const reader = new StoredReader({ namespace: release.namespace, isNamespaced: () => true });
-  const keysOf = async (revision: Revision | undefined): Promise<string[]> =>
+async function soleWitnesses(record: ReleaseRecord, earlier: History): Promise<History> {
+  const reader = new StoredReader({ namespace: record.namespace, isNamespaced: () => true });
+  const keysOf = async (revision: Pick<Revision, 'record'> | undefined): Promise<string[]> =>
     (revision ? await reader.resourcesOf(revision) : []).filter(({ role }) => role !== 'hook').map(({ key }) => key);
-  const named = new Set([...(await keysOf(failed)), ...(await keysOf(lastSuccess(earlier)))]);
+  const named = new Set([...(await keysOf({ record: async () => record })), ...(await keysOf(lastSuccess(earlier)))]);
   const witnesses: Revision[] = [];
   for (const revision of revisionsInEffect(earlier)) {
     const unnamed = (await keysOf(revision)).filter((key) => !named.has(key));
@@ -19,14 +29,9 @@ async function soleWitnesses({ release }: Session, failed: Revision, earlier: Hi
   return witnesses;
 }
 
-/** Holds the history to its limit after revision `number` has failed, so that a run of failures does not pile up. */
-export function trimAfterFailure(session: Session, number: number, historyMax: number): Promise<void> {
-  const { store, release } = session;
-  const trimming = requestWithin({ ...session, timeoutMs: 0 }, 'deleting old revisions', async (signal) => {
-    const [failed, ...earlier] = await store.history(release.name, signal);
-    if (failed?.number !== number || failed.status !== 'failed') return;
-    const expired = beyondLimit(earlier, historyMax, await soleWitnesses(session, failed, earlier));
-    await Promise.all(expired.map(({ holder }) => store.remove(holder, signal)));
-  });
-  return tidyHistory(session, [trimming]);
+/** The revisions beyond the limit that can go as soon as the new record is written, however its run ends. */
+export async function expendableFor(record: ReleaseRecord, history: History, historyMax: number): Promise<History> {
+  const expired = beyondLimit(history, historyMax);
+  if (!revisionsInEffect(history).some((revision) => expired.includes(revision))) return expired;
+  return beyondLimit(history, historyMax, await soleWitnesses(record, history));
 }

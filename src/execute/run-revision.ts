@@ -1,10 +1,13 @@
+import { pause } from '../base/deadline.ts';
+import type { KubeObject } from '../base/object.ts';
 import { type Cluster, isKubeError } from '../kube/types.ts';
 import type { Work } from '../plan/make-plan.ts';
 import { receiptFor } from '../plan/receipts.ts';
+import { isQuotaRefusal } from '../plan/refusals.ts';
 import { objectToSend } from '../plan/write-spec.ts';
-import { beyondLimit, type History, revisionsInEffect } from '../release/history.ts';
+import { beyondLimit, type History } from '../release/history.ts';
 import type { ReleaseLock } from '../release/lock.ts';
-import { type FittedRecord, fitRecord } from '../release/oversize.ts';
+import { fitRecord } from '../release/oversize.ts';
 import { lockRelease } from '../release/queue.ts';
 import { type Receipt, type ReleaseRecord, withInfo } from '../release/record.ts';
 import type { ReleaseStore } from '../release/store.ts';
@@ -14,7 +17,7 @@ import { describeFailure, leaseOf, recordFailure, recordSuccess, tidyHistory } f
 import { restoreStrangers } from './restore-strangers.ts';
 import type { Progress, RunOptions } from './run.ts';
 import { runSteps } from './run-steps.ts';
-import { requestWithGrace, requestWithin } from './within-time.ts';
+import { requestWithGrace, requestWithin, SETTLING_MS } from './within-time.ts';
 
 /** A new revision, ready to be made. */
 export interface NewRevision {
@@ -27,6 +30,8 @@ export interface NewRevision {
   /** For the history, once it has succeeded. */
   description: string;
   historyMax: number;
+  /** Those beyond the limit that need not wait for its success. */
+  expendable: History;
   /** A rollback is to follow a failure. */
   isAtomic: boolean;
 }
@@ -62,27 +67,63 @@ async function createNamespace(cluster: Cluster, { tasks }: Work, name: string, 
   }
 }
 
+function removeAll(store: ReleaseStore, revisions: History, options: RunOptions): Promise<void> {
+  const removals = revisions.map(({ holder }) =>
+    requestWithGrace(options, 'deleting old revisions', (signal) => store.remove(holder, signal)),
+  );
+  return tidyHistory(options, removals);
+}
+
+/** Where a quota has no room for the record, old revisions go first, as they do in Helm. Gives those that are left. */
+async function takeLock(
+  store: ReleaseStore,
+  { history, historyMax, expendable }: NewRevision,
+  holder: KubeObject,
+  options: RunOptions,
+): Promise<{ lock: ReleaseLock | undefined; left: History }> {
+  const deadline = performance.now() + Math.min(options.timeoutMs, SETTLING_MS);
+  const request = <T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> =>
+    requestWithGrace(options, 'locking the release', work);
+  let left = history;
+  for (let delay = 25; ; delay = Math.min(delay * 2, 1000)) {
+    try {
+      return { lock: await request((signal) => lockRelease(store, left, holder, signal)), left };
+    } catch (error) {
+      if (!isKubeError(error) || !isQuotaRefusal(error) || performance.now() > deadline) throw error;
+    }
+    // The room may have gone to another run's record.
+    const [newest] = await request((signal) => store.revisions(`name=${holder.metadata.labels?.name}`, signal));
+    if (newest?.holder.metadata.resourceVersion !== left[0]?.holder.metadata.resourceVersion)
+      return { lock: undefined, left };
+    if (left === history) {
+      // If need be, a failed revision goes although it alone names some object: this run knows to prune that.
+      const doomed = expendable.length > 0 ? expendable : beyondLimit(history, historyMax).slice(0, 1);
+      await request((signal) => Promise.all(doomed.map((old) => store.remove(old.holder, signal))));
+      left = history.filter((old) => !doomed.includes(old));
+    }
+    await pause(delay, options.signal);
+  }
+}
+
 async function conclude(
   store: ReleaseStore,
   lock: ReleaseLock,
-  { history, historyMax }: NewRevision,
+  { history, historyMax }: Pick<NewRevision, 'history' | 'historyMax'>,
   finished: Promise<Buffer>,
   options: RunOptions & { signal: AbortSignal },
 ): Promise<void> {
   const { signal } = options;
-  const inEffect = revisionsInEffect(history);
   const expired = beyondLimit(history, historyMax);
   const outdated = history.filter((earlier) => earlier.status === 'deployed' && !expired.includes(earlier));
-  const removal = (ofInEffect: boolean): Promise<void>[] =>
-    expired
-      .filter((earlier) => inEffect.includes(earlier) === ofInEffect)
-      .map(({ holder }) => store.remove(holder, signal));
   await Promise.all([
     finished.then((bytes) => lock.release(store.updatedHolder(lock.holder, 'deployed', bytes), signal)),
-    tidyHistory(options, [...outdated.map((earlier) => store.supersede(earlier, signal)), ...removal(false)]),
+    tidyHistory(
+      options,
+      outdated.map((earlier) => store.supersede(earlier, signal)),
+    ),
   ]);
   // Until the new revision stands, these tell what is in the cluster.
-  await tidyHistory(options, removal(true));
+  await removeAll(store, expired, options);
 }
 
 /** Makes the revision under the release's lock. False, with nothing done, if another run changed the release first. */
@@ -93,19 +134,23 @@ export async function runRevision(
   progress: Progress,
   options: RunOptions,
 ): Promise<boolean> {
-  const { work, history, record, labels } = revision;
+  const { work, record, labels, historyMax, expendable } = revision;
   options.signal?.throwIfAborted();
-  const [fitted, lock] = await requestWithGrace(
-    options,
-    'locking the release',
-    async (signal): Promise<[FittedRecord, ReleaseLock | undefined]> => {
-      const packed = await fitRecord(record);
-      if (work.intent.createsNamespace) await createNamespace(cluster, work, record.namespace, signal);
-      return [packed, await lockRelease(store, history, store.newHolder(record, packed.bytes, labels), signal)];
-    },
-  );
+  const fitted = await fitRecord(record);
+  if (work.intent.createsNamespace)
+    await requestWithGrace(options, 'creating the namespace', (signal) =>
+      createNamespace(cluster, work, record.namespace, signal),
+    );
+  const { lock, left } = await takeLock(store, revision, store.newHolder(record, fitted.bytes, labels), options);
   if (!lock) return false;
 
+  // Beside the steps, this takes no time, and leaves them the room in a quota.
+  const trimming = removeAll(
+    store,
+    left.filter((old) => expendable.includes(old)),
+    options,
+  );
+  const history = left.filter((old) => !expendable.includes(old));
   try {
     await requestWithin(options, 'writing the release record', (signal) =>
       store.saveParts(fitted.parts, lock.holder, signal),
@@ -123,13 +168,15 @@ export async function runRevision(
     await recordFailure(lock, options, async (signal) =>
       lock.release(store.updatedHolder(lock.holder, 'failed', await fitted.refit(failed)), signal),
     );
+    await trimming;
     throw error;
   }
 
   const deployed = withInfo(withHookRuns(record, progress), { status: 'deployed', description: revision.description });
   const finished = { ...deployed, davit: { ...record.davit, receipts: receiptsOf(work, progress) } };
   await recordSuccess(lock, options, (signal) =>
-    conclude(store, lock, revision, fitted.refit(finished), { ...options, signal }),
+    conclude(store, lock, { history, historyMax }, fitted.refit(finished), { ...options, signal }),
   );
+  await trimming;
   return true;
 }

@@ -3,7 +3,13 @@ import { DavitError } from '../base/errors.ts';
 import { describeRef, type KubeObject } from '../base/object.ts';
 import { type Cluster, isKubeError, type KubeError } from '../kube/types.ts';
 import { isWithdrawal } from '../plan/injection.ts';
-import { describeRefusal, fallbackFor, isMissingRight, isUnreachableWebhook } from '../plan/refusals.ts';
+import {
+  describeRefusal,
+  fallbackFor,
+  isMissingRight,
+  isQuotaRefusal,
+  isUnreachableWebhook,
+} from '../plan/refusals.ts';
 import { claimRemoval, withoutInjection } from '../plan/take-over.ts';
 import type { Task } from '../plan/task.ts';
 import { hasReadiness } from '../plan/task.ts';
@@ -13,10 +19,7 @@ import { isClientSideEntry } from '../resource/managed-fields.ts';
 import { isCustom } from '../resource/resource.ts';
 import { mergeThreeWay } from '../resource/three-way.ts';
 import type { Run } from './run.ts';
-import { writeWithin } from './within-time.ts';
-
-/** The server's caches take a moment to learn of a new CRD, account or policy. */
-const SETTLING_MS = 10_000;
+import { SETTLING_MS, writeWithin } from './within-time.ts';
 
 /** The apply has taken over the chart's fields, so Helm 3's claim would only cause conflicts and leftovers. */
 async function dropClientSideClaims(
@@ -83,8 +86,10 @@ function patienceFor(task: Task, error: KubeError, timeoutMs: number): number {
   if (error.status === 404 && task.isUnserved) return timeoutMs;
   const awaitsCache =
     task.refusal !== undefined || task.isUnserved || (error.status === 404 && isCustom(task.resource.ref));
-  const missesAccount = /service ?account.* not found|status unknown for quota/i.test(error.message);
-  return (awaitsCache || missesAccount) && !isMissingRight(error) ? Math.min(timeoutMs, SETTLING_MS) : 0;
+  const missesAccount = /service ?account.* not found/i.test(error.message);
+  return (awaitsCache || missesAccount || isQuotaRefusal(error)) && !isMissingRight(error)
+    ? Math.min(timeoutMs, SETTLING_MS)
+    : 0;
 }
 
 /** Makes the task's object as the plan wants it, and gives it as the server has it then. */

@@ -1,13 +1,14 @@
 import { groupBy } from '../base/collections.ts';
-import { digObjects, digString, sameJson } from '../base/json.ts';
+import { digObjects, digString } from '../base/json.ts';
 import { describeRef, groupKindOf, groupOf, type KubeObject, keyOf, type ObjectRef, refOf } from '../base/object.ts';
 import type { KubeError } from '../kube/types.ts';
 import { definedKind } from '../resource/crd.ts';
 import { podSpecOf } from '../resource/pod-spec.ts';
 import { referencesOf } from '../resource/references.ts';
-import { isCrd, isCustom, isKind, isWebhookConfiguration, type Resource } from '../resource/resource.ts';
+import { isCrd, isCustom, isKind, isWebhookConfiguration, type Resource, runsOnce } from '../resource/resource.ts';
 import type { Observed } from './observe.ts';
 import { isAdmissionDenial, isInvalid, isMissingRight, isUnreachableWebhook } from './refusals.ts';
+import { dropsNodePort, makesRoomFor, mayDeleteOthers, nodePortsOf } from './room.ts';
 import { STAGES, type Stage } from './stages.ts';
 
 /** Something that the plan, or an earlier release, does to an object. */
@@ -41,20 +42,6 @@ function by(effects: readonly Effect[]): Explanation | undefined {
   if (!first) return undefined;
   const because = `cannot be checked until ${describeRef(refOf(first.object))} is ${VERBS[first.action]}`;
   return { because, needs: effects.map(({ object }) => keyOf(refOf(object))) };
-}
-
-export function nodePortsOf(service: KubeObject): unknown[] {
-  return digObjects(service, 'spec', 'ports')
-    .map(({ nodePort }) => nodePort)
-    .filter(Boolean);
-}
-
-/** Whether that may leave more of a quota for the object. */
-function makesRoomFor(ref: ObjectRef, { object, live, action }: Effect): boolean {
-  if (action === 'create' || object.metadata.namespace !== ref.namespace) return false;
-  if (isKind(object, 'ResourceQuota') || (isKind(ref, 'Pod') && podSpecOf(object))) return true;
-  const mayShrink = action === 'delete' || (isKind(object, 'Service') && !sameJson(live?.spec, object.spec));
-  return mayShrink && groupKindOf(object) === groupKindOf(ref);
 }
 
 /** Finds in a plan the reasons for what its dry runs could not settle. */
@@ -113,14 +100,28 @@ export class Explainer {
     return this.#gatekeepers(resource, error, stage) ?? this.#referenced(resource, error, stage);
   }
 
+  /** What may leave more of a quota for the object by the time of its stage. */
+  room(ref: ObjectRef, stage: Stage): Effect[] {
+    const own = this.#before(stage, this.#all).filter(({ object }) => keyOf(refOf(object)) !== keyOf(ref));
+    // Hooks run one by one. The other objects are written at once, and what the chart drops is deleted after them.
+    const earlier = [...this.#preceding, ...own.filter((effect) => stage !== 'main' || effect.stage !== 'main')];
+    const reachesHere = ({ object }: Effect): boolean =>
+      runsOnce(object) || (object.metadata.namespace ?? ref.namespace) === ref.namespace;
+    return [
+      ...[...this.#preceding, ...own].filter((effect) => makesRoomFor(ref, effect)),
+      ...earlier.filter((effect) => mayDeleteOthers(effect) && reachesHere(effect)),
+    ];
+  }
+
   #invalid({ ref, object }: Resource, error: KubeError, stage: Stage): Explanation | undefined {
     if (isKind(ref, 'Service') && error.message.includes('already allocated')) {
       const ports = nodePortsOf(object);
-      const hasPort = (service: KubeObject | undefined): boolean =>
-        service !== undefined && nodePortsOf(service).some((port) => ports.includes(port));
+      const isWanted = (port: unknown): boolean => ports.includes(port);
       const holdsPort = (effect: Effect): boolean =>
-        effect.action === 'delete' ? hasPort(effect.object) : hasPort(effect.live) && !hasPort(effect.object);
-      return by(this.#ofKind(stage, 'Service').filter(holdsPort));
+        effect.action === 'delete' ? nodePortsOf(effect.object).some(isWanted) : dropsNodePort(effect, isWanted);
+      // What an earlier release deletes may have a port that the server chose, or own a Service that does.
+      const mayFreePort = (effect: Effect): boolean => mayDeleteOthers(effect) || dropsNodePort(effect, isWanted);
+      return by([...this.#ofKind(stage, 'Service').filter(holdsPort), ...this.#preceding.filter(mayFreePort)]);
     }
     return by(this.#definitionsOf(ref, stage));
   }
@@ -161,7 +162,7 @@ export class Explainer {
       action !== 'create' &&
       (object.metadata.namespace ?? (isKind(object, 'Namespace') ? object.metadata.name : ref.namespace)) ===
         ref.namespace;
-    const relief = kinds.includes('ResourceQuota') ? this.#preceding.filter((one) => makesRoomFor(ref, one)) : [];
+    const relief = kinds.includes('ResourceQuota') ? this.room(ref, stage) : [];
     return by([...this.#ofKind(stage, ...kinds).filter(applies), ...relief]);
   }
 

@@ -40,7 +40,9 @@ export interface Intent {
   createsNamespace: boolean;
   /** The rights that keeping the release's records takes. */
   recordAccess: readonly Access[];
-  /** What the releases before this one in a stack do. It may make room in a quota. */
+  /** An old record is deleted to make room for the new one. */
+  replacesRecord?: boolean;
+  /** What happens before the plan's steps, as by earlier releases of a stack. It may free a quota or a node port. */
   preceding?: readonly Effect[];
   /** Reads of live objects that are under way already. */
   ahead?: ReadAhead;

@@ -10,7 +10,7 @@ import { type Effect, Explainer } from './explain.ts';
 import { errorFor, type Fault } from './faults.ts';
 import { withdrawalOf } from './injection.ts';
 import type { Intent, PlanSettings } from './intent.ts';
-import { judge } from './judge.ts';
+import { type Judgement, judge } from './judge.ts';
 import { type Observed, Observer } from './observe.ts';
 import { orderSteps } from './order.ts';
 import { QuotaChecker } from './quotas.ts';
@@ -117,10 +117,10 @@ export async function makePlan(
     observeRemovals(cluster, discovery, intent, former, settings, signal),
   ]);
   const redact = redactorFor(intent, observations);
-  const effects = (): Effect[] => effectsOf(intent, settings.upcoming, observations, dropped.removals);
-  const decideAll = (): ReturnType<typeof judge> => {
-    const explainer = new Explainer(effects(), intent.preceding);
-    return judge(observations, { intent, settings, circumstances, discovery, explainer, redact });
+  const decideAll = (): Judgement & { explainer: Explainer } => {
+    const effects = effectsOf(intent, settings.upcoming, observations, dropped.removals);
+    const explainer = new Explainer(effects, intent.preceding);
+    return { ...judge(observations, { intent, settings, circumstances, discovery, explainer, redact }), explainer };
   };
 
   let judgement = decideAll();
@@ -131,12 +131,12 @@ export async function makePlan(
     observations.push(...(await observer.observe(hooks)));
     judgement = decideAll();
   }
-  const { tasks, obstacles } = judgement;
+  const { tasks, obstacles, explainer } = judgement;
 
   const [assessed, ...faultLists] = await Promise.all([
     findDataLoss(new LossFinder(cluster, discovery, intent, dropped.removals, signal), intent, tasks, dropped.removals),
     judgement.faults,
-    quotas.check(tasks, dropped.removals, effects),
+    quotas.check(tasks, dropped.removals, explainer),
     hasChanges ? rights.check(tasks, dropped.removals) : [],
     intent.operation === 'uninstall' ? [] : checkDeletions(cluster, dropped.removals, signal),
   ]);

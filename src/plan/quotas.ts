@@ -1,15 +1,14 @@
 import { listSome } from '../base/collections.ts';
 import { dig, digString, isJsonObject } from '../base/json.ts';
-import { describeRef, groupKindOf, type KubeObject, keyOf, type ObjectRef, refOf } from '../base/object.ts';
+import { describeRef, groupKindOf, type KubeObject, type ObjectRef, refOf } from '../base/object.ts';
 import { type Cluster, type Discovery, isKubeError } from '../kube/types.ts';
-import { podSpecOf } from '../resource/pod-spec.ts';
 import { parseQuantity, quotaUsageOf } from '../resource/quota-usage.ts';
-import { isKind, type Resource, runsOnce } from '../resource/resource.ts';
-import type { Effect } from './explain.ts';
+import { isKind, type Resource } from '../resource/resource.ts';
+import type { Explainer } from './explain.ts';
 import type { Fault } from './faults.ts';
 import type { Intent } from './intent.ts';
 import type { Removal } from './removals.ts';
-import { STAGES } from './stages.ts';
+import { STAGES, type Stage } from './stages.ts';
 import { isWritten, type Task } from './task.ts';
 
 /** An object becomes another. Either side is missing where there is none. */
@@ -19,22 +18,18 @@ interface Move {
   to?: KubeObject;
 }
 
+/** After a round, all its objects exist at once. */
+interface Round {
+  stage: Stage;
+  moves: Move[];
+}
+
 /** A Pod or a Job with a time to live may stop counting at any moment. */
 function mayLapse({ object }: Resource): boolean {
   return isKind(object, 'Pod') || dig(object, 'spec', 'ttlSecondsAfterFinished') !== undefined;
 }
 
-/** The plan in rounds, after each of which all its objects exist at once. Where in doubt, a deletion comes early. */
-function roundsOf(tasks: readonly Task[], removals: readonly Removal[]): Move[][] {
-  const needed = new Set(tasks.flatMap(({ needs }) => needs));
-  // A hook may well delete what the chart drops.
-  const runsFirst = tasks.some((task) => task.stage === 'pre' && isWritten(task) && runsOnce(task.resource.ref));
-  const isEarly = ({ resource }: Removal): boolean =>
-    runsFirst || needed.has(resource.key) || !!podSpecOf(resource.object);
-  const deletion = ({ resource, live }: Removal): Move => ({
-    ref: resource.ref,
-    from: { ...resource.object, ...live },
-  });
+function roundsOf(tasks: readonly Task[]): Round[] {
   const current = new Map<string, KubeObject | undefined>();
   const become = ({ resource: { key, ref, object }, live }: Task, to: KubeObject | undefined): Move => {
     const from = current.has(key) ? current.get(key) : live;
@@ -43,39 +38,36 @@ function roundsOf(tasks: readonly Task[], removals: readonly Removal[]): Move[][
   };
   return STAGES.flatMap((stage) => {
     const own = tasks.filter((task) => task.stage === stage && task.resource.role !== 'injection');
-    const deleted = stage === 'main' ? removals : [];
     // What its own dry run found too large has been reported, or explained.
     const writes = own.filter((task) => isWritten(task) && !task.refusal && !mayLapse(task.resource));
     const cleanUps = own.filter(({ decision }) => decision.deleteOnSuccess);
     return [
-      [...deleted.filter(isEarly).map(deletion), ...writes.map((task) => become(task, task.planned))],
-      [
-        ...deleted.filter((removal) => !isEarly(removal)).map(deletion),
-        ...cleanUps.map((task) => become(task, undefined)),
-      ],
+      { stage, moves: writes.map((task) => become(task, task.planned)) },
+      { stage, moves: cleanUps.map((task) => become(task, undefined)) },
     ];
   });
 }
 
-/** Finds the ResourceQuotas that new objects exceed only together, as each dry run takes nothing from the next. */
+/**
+ * Finds the ResourceQuotas that new objects exceed only together, as each dry run takes nothing from the next. Where
+ * anything may have made room by then, it leaves the verdict to the server.
+ */
 export class QuotaChecker {
   readonly #cluster: Cluster;
   readonly #discovery: Discovery;
   readonly #signal: AbortSignal;
-  /** The new revision's record, which is created before all else. */
+  /** The new revision's record, which is created before all else, unless it takes the place of an old one. */
   readonly #records: Move[];
-  readonly #preceding: readonly Effect[];
   /** The kinds, each with its namespace, of which an object is to be created. */
   readonly #created = new Set<string>();
   readonly #quotas = new Map<string, Promise<KubeObject[]>>();
 
-  constructor(cluster: Cluster, discovery: Discovery, { recordAccess, preceding = [] }: Intent, signal: AbortSignal) {
+  constructor(cluster: Cluster, discovery: Discovery, { recordAccess, replacesRecord }: Intent, signal: AbortSignal) {
     this.#cluster = cluster;
     this.#discovery = discovery;
     this.#signal = signal;
-    this.#preceding = preceding;
     this.#records = recordAccess
-      .filter(({ verb }) => verb === 'create')
+      .filter(({ verb }) => verb === 'create' && !replacesRecord)
       .map(({ apiVersion, kind, namespace }) => ({
         ref: { apiVersion, kind, namespace, name: "for the release's record" },
         to: { apiVersion, kind, metadata: {} },
@@ -89,19 +81,14 @@ export class QuotaChecker {
     if (!policy.deleteOn.includes('succeeded')) this.#noteCreation(ref);
   };
 
-  /** A quota that the plan, or an earlier release, changes or deletes is passed over. */
-  async check(
-    tasks: readonly Task[],
-    removals: readonly Removal[],
-    effects: () => readonly Effect[],
-  ): Promise<Fault[]> {
+  async check(tasks: readonly Task[], removals: readonly Removal[], explainer: Explainer): Promise<Fault[]> {
     const quotas = (await Promise.all(this.#quotas.values())).flat();
     if (quotas.length === 0) return [];
-    const touched = new Set([...effects(), ...this.#preceding].map(({ object }) => keyOf(refOf(object))));
-    const rounds = [this.#records, ...roundsOf(tasks, removals)];
-    return quotas
-      .filter((quota) => !touched.has(keyOf(refOf(quota))) && !isScoped(quota))
-      .flatMap((quota) => this.#faultsOf(quota, rounds));
+    const needed = new Set(tasks.flatMap(({ needs }) => needs));
+    // What stands in the way of a write is deleted before it.
+    if (removals.some(({ resource }) => needed.has(resource.key))) return [];
+    const rounds = [{ stage: STAGES[0], moves: this.#records }, ...roundsOf(tasks)];
+    return quotas.filter((quota) => !isScoped(quota)).flatMap((quota) => this.#faultsOf(quota, rounds, explainer));
   }
 
   #noteCreation(ref: ObjectRef): void {
@@ -126,42 +113,32 @@ export class QuotaChecker {
     return (plural && quotaUsageOf(object, plural).get(name)) || 0;
   }
 
-  /** What earlier releases take is not charged: once they have run, the quota shows it. What they free, it shows late. */
-  #freedBefore({ metadata }: KubeObject, name: string): number {
-    const freed = this.#preceding
-      .filter(({ object }) => object.metadata.namespace === metadata.namespace)
-      .map(({ object, live, action }) =>
-        action === 'delete' ? this.#usage(object, name) : this.#usage(live, name) - this.#usage(object, name),
-      )
-      .reduce((sum, each) => sum + each, 0);
-    return Math.max(0, freed);
-  }
-
-  #faultsOf(quota: KubeObject, rounds: readonly Move[][]): Fault[] {
+  #faultsOf(quota: KubeObject, rounds: readonly Round[], explainer: Explainer): Fault[] {
     const hard = dig(quota, 'status', 'hard');
     const details = Object.keys(isJsonObject(hard) ? hard : {}).flatMap(
-      (name) => this.#excess(quota, name, rounds) ?? [],
+      (name) => this.#excess(quota, name, rounds, explainer) ?? [],
     );
     if (details.length === 0) return [];
     const message = `the new objects together would exceed ${describeRef(refOf(quota))}`;
     return [{ code: 'rejected', message, details, hint: 'raise the quota, or delete what is no longer needed' }];
   }
 
-  #excess(quota: KubeObject, name: string, rounds: readonly Move[][]): string | undefined {
+  #excess(quota: KubeObject, name: string, rounds: readonly Round[], explainer: Explainer): string | undefined {
     const [hard, used] = ['hard', 'used'].map((field) => digString(quota, 'status', field, name));
-    let room =
-      (parseQuantity(hard) ?? Number.NaN) - (parseQuantity(used) ?? Number.NaN) + this.#freedBefore(quota, name);
-    const takers: string[] = [];
-    for (const round of rounds) {
+    let room = (parseQuantity(hard) ?? Number.NaN) - (parseQuantity(used) ?? Number.NaN);
+    const takers: ObjectRef[] = [];
+    for (const { stage, moves } of rounds) {
       const before = room;
-      for (const { ref, from, to } of round.filter(({ ref }) => ref.namespace === quota.metadata.namespace)) {
+      for (const { ref, from, to } of moves.filter(({ ref }) => ref.namespace === quota.metadata.namespace)) {
         const taken = this.#usage(to, name) - this.#usage(from, name);
         room -= taken;
-        if (taken > 0) takers.push(`${ref.kind} ${ref.name}`);
+        if (taken > 0) takers.push(ref);
       }
       // A quota that is exceeded already refuses only what adds to it.
-      if (room < Math.min(0, before))
-        return `${name}: ${used} of ${hard} used, which is too much to add ${listSome(takers, 5)}`;
+      if (!(room < Math.min(0, before))) continue;
+      if (explainer.room(takers[0] as ObjectRef, stage).length > 0) return undefined;
+      const names = takers.map((ref) => `${ref.kind} ${ref.name}`);
+      return `${name}: ${used} of ${hard} used, which is too much to add ${listSome(names, 5)}`;
     }
     return undefined;
   }

@@ -24,6 +24,11 @@ export function isAdmissionDenial(error: KubeError): boolean {
   return /admission webhook|ValidatingAdmissionPolicy/.test(error.message);
 }
 
+/** A quota's controller takes a moment to count a new quota, or to see that something has gone. */
+export function isQuotaRefusal(error: KubeError): boolean {
+  return error.status === 403 && /exceeded quota|status unknown for quota/.test(error.message);
+}
+
 export function isMissingRight(error: KubeError): boolean {
   return error.status === 403 && /User ".*" cannot \w+ resource/.test(error.message);
 }

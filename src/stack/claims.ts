@@ -3,6 +3,7 @@ import { DavitError } from '../base/errors.ts';
 import { describeRef, keyOf, type ObjectRef } from '../base/object.ts';
 import { belongsToRelease } from '../resource/ownership.ts';
 import { isKind } from '../resource/resource.ts';
+import { reachable } from './file/select.ts';
 import { ancestorsOf, type DeployJob, isDeploy, type Job, planOf } from './job.ts';
 
 const MOST_NAMED = 20;
@@ -54,7 +55,13 @@ export function settleClaims(jobs: readonly Job[]): void {
     for (const change of planOf(job)?.changes.filter(({ action }) => action === 'delete') ?? []) {
       // An object that moves to another release is adopted before its old release could delete it.
       const heir = holderOf(job, change);
-      if (heir) putAfter(job, heir);
+      if (heir && !putAfter(job, heir) && !reachable(heir.needs, ({ needs }) => needs).has(job)) {
+        const message = `${describeRef(change)} moves to release ${heir.member.id}, which must wait for room until ${job.member.id} has deleted it`;
+        throw new DavitError('stack', message, {
+          at: heir.at?.(),
+          hint: 'make room in one deploy, and move it in the next',
+        });
+      }
       // A namespace takes the records of the releases in it along, so those are uninstalled first.
       const isTenant = (other: Job): boolean =>
         !isDeploy(other) && other.cluster.server === job.cluster.server && other.member.namespace === change.name;

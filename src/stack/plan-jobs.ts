@@ -6,6 +6,7 @@ import type { LookupQuery } from '../chart/types.ts';
 import { settleClaims } from './claims.ts';
 import {
   type Agenda,
+  ancestorsOf,
   blame,
   type DeployJob,
   isDeploy,
@@ -17,7 +18,12 @@ import {
 } from './job.ts';
 import { checkSavedRemoval } from './saved-stack.ts';
 import type { StackPlan } from './types.ts';
-import { bearsOn, precedingOf, upcomingIn } from './upcoming.ts';
+import { bearsOn, mayMakeRoom, precedingOf, upcomingIn } from './upcoming.ts';
+
+interface Failure {
+  job: Job;
+  error: unknown;
+}
 
 /** `needsArePlanned` gives false if one of them could not be. */
 async function planDeploy(
@@ -53,17 +59,19 @@ async function planRemoval(job: RemovalJob, signal: AbortSignal | undefined): Pr
   await checkSavedRemoval(job, signal);
 }
 
+function isRejection(error: unknown, words: RegExp): error is DavitError {
+  return isDavitError(error, 'rejected') && [error.message, ...error.details].some((text) => words.test(text));
+}
+
 /** An error that one of the other releases might have spared says so. */
 function withNeedsHint(error: unknown): unknown {
-  const lacksSomething = /namespace \S+ does not exist|the cluster has no kind/;
-  if (!isDavitError(error, 'rejected') || ![error.message, ...error.details].some((text) => lacksSomething.test(text)))
-    return error;
+  if (!isRejection(error, /namespace \S+ does not exist|the cluster has no kind/)) return error;
   const hint = `${error.hint ? `${error.hint}; ` : ''}if another release brings it, list that one under needs`;
   return new DavitError(error.code, error.message, { at: error.at, details: error.details, hint });
 }
 
 /** One error for all releases that cannot be planned. A fault that they share, such as of the connection, is told once. */
-function joined(failures: readonly { job: Job; error: unknown }[]): unknown {
+function joined(failures: readonly Failure[]): unknown {
   const unexpected = failures.find(({ error }) => !isDavitError(error) || error.code === 'aborted');
   if (unexpected) return unexpected.error;
   const seen = new Set<string>();
@@ -83,13 +91,23 @@ function joined(failures: readonly { job: Job; error: unknown }[]): unknown {
   return new DavitError(first.code, `${errors.length} releases cannot be planned, so nothing was changed`, { details });
 }
 
-/** Plans every job, each on top of what the releases before it will have done. It writes nothing. */
-export async function planJobs(jobs: readonly Job[], signal: AbortSignal | undefined): Promise<void> {
+/** Has a release that finds a quota full, or a node port taken, follow those that may free it. False if none is new. */
+function awaitRoom({ job, error }: Failure, jobs: readonly Job[]): boolean {
+  if (!isDeploy(job) || !isRejection(error, /exceeded quota|together would exceed|already allocated/)) return false;
+  const known = ancestorsOf(job);
+  // They are planned and this one is not, so none of them comes after it.
+  const givers = jobs
+    .filter(isDeploy)
+    .filter((other) => other.cluster.server === job.cluster.server && !known.includes(other) && mayMakeRoom(other));
+  job.follows = [...job.follows, ...givers];
+  return givers.length > 0;
+}
+
+async function planRemaining(jobs: readonly Job[], signal: AbortSignal | undefined): Promise<Failure[]> {
   const planning = new Map<Job, Promise<unknown>>();
-  for (const job of sortGraph(jobs, predecessorsOf)) {
-    const needsArePlanned = Promise.all(job.needs.map((need) => planning.get(need))).then(() =>
-      job.needs.every(planOf),
-    );
+  for (const job of sortGraph(jobs, predecessorsOf).filter((one) => !planOf(one))) {
+    const earlier = [...predecessorsOf(job)];
+    const needsArePlanned = Promise.all(earlier.map((other) => planning.get(other))).then(() => earlier.every(planOf));
     const planned = isDeploy(job) ? planDeploy(job, needsArePlanned, signal) : planRemoval(job, signal);
     planning.set(
       job,
@@ -97,7 +115,14 @@ export async function planJobs(jobs: readonly Job[], signal: AbortSignal | undef
     );
   }
   const outcomes = await Promise.all(jobs.map(async (job) => ({ job, error: await planning.get(job) })));
-  const failures = outcomes.filter(({ error }) => error !== undefined);
+  return outcomes.filter(({ error }) => error !== undefined);
+}
+
+/** Plans every job, each on top of what the releases before it will have done. It writes nothing. */
+export async function planJobs(jobs: readonly Job[], signal: AbortSignal | undefined): Promise<void> {
+  let failures = await planRemaining(jobs, signal);
+  while (failures.filter((failure) => awaitRoom(failure, jobs)).length > 0)
+    failures = await planRemaining(jobs, signal);
   if (failures.length > 0) throw joined(failures);
   settleClaims(jobs);
 }

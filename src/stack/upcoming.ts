@@ -3,21 +3,23 @@ import type { KubeObject } from '../base/object.ts';
 import type { LookupQuery } from '../chart/types.ts';
 import type { Discovery } from '../kube/types.ts';
 import type { Effect } from '../plan/explain.ts';
+import { mayDeleteOthers } from '../plan/room.ts';
 import { isWritten } from '../plan/task.ts';
 import { definedKind } from '../resource/crd.ts';
-import { isCrd } from '../resource/resource.ts';
+import { isCrd, runsOnce } from '../resource/resource.ts';
 import { ancestorsOf, type DeployJob, isDeploy } from './job.ts';
 
 function effectsOf({ member, prepared }: DeployJob): Effect[] {
   if (!prepared?.plan.hasChanges) return [];
   const { tasks, removals, intent } = prepared.work;
-  const lasting = tasks.filter(
-    (task) => isWritten(task) && task.resource.role !== 'injection' && !task.decision.deleteOnSuccess,
-  );
+  const written = tasks.filter((task) => isWritten(task) && task.resource.role !== 'injection');
+  const lasting = written.filter(({ decision }) => !decision.deleteOnSuccess);
+  const fleetingRuns = written.filter(({ decision, planned }) => decision.deleteOnSuccess && runsOnce(planned));
   const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: member.namespace } };
   const effects: Omit<Effect, 'stage'>[] = [
     ...lasting.map(({ planned, live }) => ({ object: planned, live, action: live ? 'change' : 'create' }) as const),
     ...(intent.createsNamespace ? [{ object: namespace, action: 'create' } as const] : []),
+    ...fleetingRuns.map(({ planned }) => ({ object: planned, action: 'delete' }) as const),
     ...removals.map(({ resource, live }) => ({ object: { ...resource.object, ...live }, action: 'delete' }) as const),
   ];
   return effects.map((effect) => ({ ...effect, stage: 'crds' }));
@@ -27,6 +29,11 @@ function effectsOf({ member, prepared }: DeployJob): Effect[] {
 export function precedingOf(job: DeployJob): Effect[] {
   const earlier = ancestorsOf(job).filter(isDeploy);
   return earlier.filter(({ cluster }) => cluster.server === job.cluster.server).flatMap(effectsOf);
+}
+
+/** Whether the release may leave more of a quota, or a node port, to one that follows it. */
+export function mayMakeRoom(job: DeployJob): boolean {
+  return effectsOf(job).some((effect) => effect.action === 'change' || mayDeleteOthers(effect));
 }
 
 /** What they write to it. */

@@ -1,5 +1,5 @@
 import { describe, test } from 'vitest';
-import { auditedRequests, auditMark, eventually } from '../../support/cluster.ts';
+import { auditedRequests, auditMark, cluster, eventually } from '../../support/cluster.ts';
 import { claim, configMap, deployment, hook, job, secret, service } from '../../support/objects.ts';
 import { release } from '../../support/release.ts';
 import { objects, scene } from '../stack/scene.ts';
@@ -46,11 +46,40 @@ describe.concurrent('a quota', () => {
     context.expect(await app.refused([service('c'), service('d')])).toContain('Service c, Service d');
   });
 
-  test('may have room once a Job has run, which can delete what the chart drops', async (context) => {
-    const app = await limited(context, 'services', '3');
-    await app.deploy([service('a'), service('b')]);
+  // With a limit of 2, each dry run is refused too.
+  test.for(['2', '3'])('of %s may have room after a Job, or a deletion that cascades', async (hard, context) => {
+    const app = await limited(context, 'services', hard);
+    await app.deploy([configMap('owner')]);
+    const { apiVersion, kind, metadata } = await app.live(configMap('owner'));
+    const ownerReferences = [{ apiVersion, kind, name: metadata.name, uid: metadata.uid }];
+    for (const name of ['a', 'b']) await app.place({ ...service(name), metadata: { name, ownerReferences } });
     await counted(app, 'services', '2');
-    await app.plan([hook(job('tidy'), 'pre-upgrade'), service('c'), service('d')]);
+    await app.plan([configMap('owner'), hook(job('tidy'), 'pre-upgrade'), service('c'), service('d')]);
+    await app.deploy(['c', 'd'].map((name) => hook(service(name), 'post-upgrade')));
+  });
+
+  test.for([
+    ['the record', '2', '2', []],
+    ['the record and a Secret', '3', '2', [secret('a', { a: '1' })]],
+  ])('that the history fills has room for %s, as old revisions go first', async ([, hard, max, added], context) => {
+    const app = await limited(context, 'secrets', hard);
+    for (let count = 0; count < Number(hard); count++) await app.deploy([configMap('a')], '--always');
+    await counted(app, 'secrets', hard);
+    await app.deploy([configMap('b'), ...added], '--history-max', max);
+    context.expect(await app.statuses()).toEqual(['superseded', 'deployed']);
+  });
+
+  test('that the history fills costs a failed revision, but never the deployed one', async (context) => {
+    const app = await limited(context, 'secrets', '2');
+    const doomed = (name) => [configMap(name), job(name, { image: 'sandbox/crash-loop' })];
+    await app.deploy([configMap('a')]);
+    await app.tryDeploy(doomed('b'));
+    await counted(app, 'secrets', '2');
+    await app.tryDeploy(doomed('c'), '--history-max', '2');
+    context.expect((await app.records()).map(({ version }) => version)).toEqual([1, 3]);
+    await app.deploy([configMap('a')], '--history-max', '2');
+    context.expect((await app.records()).map(({ version }) => version)).toEqual([1, 4]);
+    context.expect(await app.live(configMap('c'))).toBeUndefined();
   });
 
   test('is passed over if the plan raises it', async (context) => {
@@ -77,13 +106,13 @@ describe.concurrent('a quota', () => {
 describe.concurrent('a quota in a davit.yaml', () => {
   const [NAME, FILLED] = ['services.loadbalancers', [balancer('a'), balancer('b')]];
   const limit = (count) => quota({ [NAME]: String(count) });
-  const releases = (base, app) => [
+  const releases = (base, app, needs = ['base']) => [
     { name: 'base', ...objects(...base) },
-    { name: 'app', needs: ['base'], ...objects(...app) },
+    { name: 'app', needs, ...objects(...app) },
   ];
 
   /** `base` has two load balancers, and then becomes `next`, while `app` adds two. */
-  async function change(context, hard, next) {
+  async function change(context, hard, next, needs?) {
     const stack = await scene(context);
     // The server may miss what is created together with a quota.
     for (const filled of [[], FILLED]) {
@@ -92,7 +121,7 @@ describe.concurrent('a quota in a davit.yaml', () => {
       const used = async () => (await stack.get('ResourceQuota', 'limits')).status?.used?.[NAME];
       await eventually(async () => (await used()) === String(filled.length));
     }
-    stack.write(releases(next, [balancer('c'), balancer('d')]));
+    stack.write(releases(next, [balancer('c'), balancer('d')], needs));
     return stack.run('deploy --no-wait');
   }
 
@@ -109,8 +138,50 @@ describe.concurrent('a quota in a davit.yaml', () => {
     context.expect(code, stderr).toBe(0);
   });
 
-  test('has none if an earlier release takes what it frees', async (context) => {
-    const { stderr } = await change(context, 3, [limit(3), balancer('a'), balancer('e')]);
+  test.for([2, 3])('has room from a release that is not in needs (limit %i)', async (hard, context) => {
+    const { code, stderr } = await change(context, hard, [limit(hard)], []);
+    context.expect(code, stderr).toBe(0);
+  });
+
+  test('has none if the other releases free nothing', async (context) => {
+    const { stderr } = await change(context, 3, [limit(3), ...FILLED, configMap('more')], []);
     context.expect(stderr).toContain('together would exceed');
+  });
+});
+
+describe.concurrent('a node port in a davit.yaml', () => {
+  const exposed = (name, nodePort) => service(name, { type: 'NodePort', ports: [{ port: 80, nodePort }] });
+
+  // The server gives out the lowest ports last, so no other test gets one of these.
+  let unusedPort = 30_010;
+
+  /** `base` has a port that its chart does not name, and `app` then asks for it. */
+  async function handOver(context, next, app, more = []) {
+    const stack = await scene(context);
+    stack.write([{ name: 'base', ...objects(exposed('old'), configMap('moved')) }]);
+    await stack.run('deploy');
+    const nodePort = unusedPort++;
+    const ref = (name) => ({ apiVersion: 'v1', kind: 'Service', namespace: stack.namespace, name });
+    context.onTestFinished(() => Promise.all(['old', 'new'].map((name) => cluster.delete(ref(name)))));
+    await cluster.patch(ref('old'), 'json', [{ op: 'replace', path: '/spec/ports/0/nodePort', value: nodePort }]);
+    stack.write([
+      { name: 'base', ...objects(...next) },
+      { name: 'app', ...app, ...objects(exposed('new', nodePort), ...more) },
+      { name: 'last', needs: ['app'] },
+    ]);
+    return stack.run('deploy');
+  }
+
+  test.for([
+    ['that it needs deletes its Service', [], ['base']],
+    ['that it does not need changes its Service', [service('old')], []],
+  ])('is free once a release %s', async ([, next, needs], context) => {
+    const { code, stderr } = await handOver(context, next, { needs });
+    context.expect(code, stderr).toBe(0);
+  });
+
+  test('is not awaited at the cost of an object that would be adopted too late', async (context) => {
+    const { stderr } = await handOver(context, [], { takeOwnership: true }, [configMap('moved')]);
+    context.expect(stderr).toMatch(/ConfigMap \S+moved moves to release \S*app, which must wait for room/);
   });
 });
