@@ -6,6 +6,7 @@ import type { Task } from '../plan/task.ts';
 import { isMadeBy, isOwnedBy, ownerOf } from '../resource/ownership.ts';
 import { asksToBeKept } from '../resource/policy.ts';
 import { type Resource, runsOnce } from '../resource/resource.ts';
+import { freeClaim } from './free-claim.ts';
 import type { Run } from './run.ts';
 import { waitWithin, writeWithin } from './within-time.ts';
 
@@ -73,7 +74,9 @@ export async function removeObject(run: Run, removal: Removal, patience: 'none' 
   const name = describeRef(resource.ref);
   if (outcome === 'spared')
     run.emit({ type: 'warning', message: `${name} was not deleted: it was taken over or marked to be kept meanwhile` });
-  if (outcome !== 'terminating' || patience === 'none') return;
+  if (outcome !== 'terminating') return;
+  await freeClaim(run, resource.ref);
+  if (patience === 'none') return;
   try {
     await awaitGone(run, live, patience === 'brief' ? Math.min(run.timeoutMs, BRIEF_WAIT_MS) : undefined);
   } catch (error) {
@@ -98,7 +101,9 @@ export async function clearPlace(run: Run, task: Task): Promise<void> {
     );
   }
   run.progress.current.set(resource.key, undefined);
-  if (outcome === 'terminating') await awaitGone(run, existing);
+  if (outcome !== 'terminating') return;
+  await freeClaim(run, resource.ref);
+  await awaitGone(run, existing);
 }
 
 /** Deletes by policy, and does not wait. */

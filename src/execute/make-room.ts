@@ -8,8 +8,6 @@ import { isCustom } from '../resource/resource.ts';
 import { removeObject } from './delete-object.ts';
 import type { Run } from './run.ts';
 
-const NAMED_SUSPECTS = 3;
-
 /** The dropped workloads that can go out of turn. */
 function dispensable(removals: readonly Removal[]): Removal[] {
   // One of them may be the operator that has to finalize it.
@@ -33,16 +31,4 @@ export function makeRoom(run: Run, { resource: { ref }, stage }: Task, crowd: Cr
       if (!run.stopping.aborted) warn(`could not delete ${describeRef(dropped)}: ${messageOf(error)}`);
     });
   }
-}
-
-/** For a failed rollout: what is dropped and still runs may hold something that davit cannot see, such as a lease. */
-export function describeSuspects({ work, progress }: Run): string[] {
-  const suspects = work.removals
-    .filter((removal) => !progress.removing.has(removal))
-    .map(({ resource }) => resource.ref)
-    .filter((ref) => isWorkload(ref) || isCustom(ref));
-  if (suspects.length === 0 || ![...progress.failed].some(({ stage }) => stage === 'main')) return [];
-  const names = suspects.slice(0, NAMED_SUSPECTS).map(describeRef).join(', ');
-  const more = suspects.length > NAMED_SUSPECTS ? ` and ${suspects.length - NAMED_SUSPECTS} more` : '';
-  return [`dropped, but not yet deleted: ${names}${more}; if that is the cause, deploy once with --no-wait`];
 }

@@ -7,9 +7,9 @@ import { prerequisitesOf, type Step } from '../plan/step-graph.ts';
 import { createTracker } from '../readiness/tracker.ts';
 import { type Redact, redactError } from '../resource/redact.ts';
 import type { RunEvent } from './events.ts';
-import { describeSuspects } from './make-room.ts';
 import type { Guard, Progress, Run, RunOptions } from './run.ts';
 import { runCleanUp, runStep } from './run-step.ts';
+import { describeSuspects } from './suspects.ts';
 import { withGrace } from './within-time.ts';
 
 const CLEAN_UP_MS = 10_000;

@@ -1,5 +1,5 @@
 import { describe, test } from 'vitest';
-import { annotated, autoscaler, configMap, deployment, service } from '../../support/objects.ts';
+import { annotated, autoscaler, configMap, deployment, hook, job, service } from '../../support/objects.ts';
 import { release } from '../../support/release.ts';
 
 const object = (apiVersion, kind, name, spec) => ({ apiVersion, kind, metadata: { name }, spec });
@@ -64,6 +64,12 @@ describe.concurrent('a rollout that fails', () => {
     expect(await remaining()).toEqual(others);
     await app.deploy(next, '--no-wait');
     expect(await remaining()).toEqual([]);
+  });
+
+  test('names the post hooks that it may have needed', async (context) => {
+    const app = await release(context);
+    const chart = [deployment('web', { image: 'sandbox/crash-loop' }), hook(job('migrate'), 'post-install')];
+    context.expect((await app.tryDeploy(chart)).stderr).toMatch(/not yet run: Job \S+\/migrate; .* --no-wait/);
   });
 
   test('and is rolled back has again the workload that made room', async (context) => {
