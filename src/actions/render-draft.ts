@@ -1,6 +1,7 @@
 import { once } from '../base/collections.ts';
 import { type JsonObject, sameJson, stringifyJson } from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
+import { redactFailure } from '../chart/redact-failure.ts';
 import { enabledCrds, renderChart } from '../chart/render.ts';
 import type { LoadedPatch } from '../chart/reshape/patch-file.ts';
 import { crdDocuments, reshape } from '../chart/reshape/reshape.ts';
@@ -17,8 +18,6 @@ import type { ReleaseRecord } from '../release/record.ts';
 import { valuesToRecord } from '../release/stored-values.ts';
 import { definedKind } from '../resource/crd.ts';
 import { objectsIn } from '../resource/documents.ts';
-import { redactError } from '../resource/redact.ts';
-import { documentRedactor } from '../resource/redactors.ts';
 import type { SourceDocument } from '../resource/resource.ts';
 import { chooseValues, type ReuseOptions } from './choose-values.ts';
 import type { Draft } from './draft.ts';
@@ -125,7 +124,7 @@ export async function renderDraft(
       });
       return reshape(rendered, { namespace: session.release.namespace, patches: inputs.patches, salt: salt() });
     } catch (error) {
-      throw redactError(error, documentRedactor(chosen.secrets));
+      throw redactFailure(error, chosen.secrets);
     }
   };
   const revision = (latest?.number ?? 0) + 1;
