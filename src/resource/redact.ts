@@ -2,6 +2,7 @@ import { groupBy } from '../base/collections.ts';
 import { DavitError, isDavitError } from '../base/errors.ts';
 import { isJsonObject } from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
+import { quote } from '../template/fmt/quote.ts';
 import { isKind } from './resource.ts';
 
 export const MASK = '(hidden)';
@@ -33,9 +34,20 @@ function spellings(value: string): string[] {
   const url = text.isWellFormed() ? encodeURIComponent(text) : text;
   const goUrl = url.replace(/[!'()*]/g, (character) => escaped('%', 2)(character).toUpperCase());
   const goJson = json.replace(/[<>&]/g, escaped('\\u', 4));
+  const goQuoted = quote(text).slice(1, -1);
   const base64 = Buffer.from(value).toString('base64');
   return [
-    ...new Set([text, json, goJson, text.replaceAll("'", "''"), url, goUrl, goUrl.replaceAll('%20', '+'), base64]),
+    ...new Set([
+      text,
+      json,
+      goJson,
+      goQuoted,
+      text.replaceAll("'", "''"),
+      url,
+      goUrl,
+      goUrl.replaceAll('%20', '+'),
+      base64,
+    ]),
   ];
 }
 

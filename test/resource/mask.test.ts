@@ -47,6 +47,7 @@ test.each([
   ['in a URL', { stored: ['p@ss/word'] }, 'db://u:p%40ss%2Fword@h', 'db://u:(hidden)@h'],
   ["in Go's JSON", { stored: ['a&b<c>d'] }, 'a\\u0026b\\u003cc\\u003ed', '(hidden)'],
   ["in Go's URL query", { stored: ["it's (on)!"] }, 'it%27s+%28on%29%21', '(hidden)'],
+  ["in Go's quotes", { decrypted: ['one\u00a0two\x1b3'] }, '"one\\u00a0two\\x1b3"', '"(hidden)"'],
   ['in single quotes', { stored: ["it's mine"] }, "'it''s mine'", "'(hidden)'"],
   [
     'in an indented key',
