@@ -1,7 +1,7 @@
-import { dig, sameJson } from '../base/json.ts';
+import { dig, isJsonObject, sameJson } from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
 import { describeChange, type FieldChange } from '../resource/field-diff.ts';
-import { BY_HAND, describeFields, entriesOf, managersOf } from '../resource/managed-fields.ts';
+import { BY_HAND, describeFields, entriesOf, type FieldSet, managersOf } from '../resource/managed-fields.ts';
 import type { Drift, HandEdit } from './plan.ts';
 import type { Task } from './task.ts';
 import { managerOf } from './write-spec.ts';
@@ -31,6 +31,18 @@ function withEnclosing(field: string): string[] {
   return [...field.matchAll(/[.[]|$/g)].map(({ index }) => field.slice(0, index));
 }
 
+/** The server drops some fields, such as those of a Service's former type, after it has noted who set them. */
+function stillIn(object: unknown, fields: FieldSet): FieldSet {
+  const entries = Object.entries(fields).flatMap(([member, inner]) => {
+    if (!member.startsWith('f:') || !isJsonObject(inner)) return [[member, inner]];
+    const value = dig(object, member.slice(2));
+    const rest = stillIn(value, inner);
+    const isEmptied = Object.keys(rest).length === 0 && Object.keys(inner).length > 0;
+    return value === undefined || isEmptied ? [] : [[member, rest]];
+  });
+  return Object.fromEntries(entries);
+}
+
 /** The fields that were set by hand and that the plan leaves. */
 export function handEditsOf({ live, planned, decision, resource }: Task): HandEdit[] {
   if (!live || decision.action === 'recreate' || resource.role !== 'object') return [];
@@ -44,7 +56,8 @@ export function handEditsOf({ live, planned, decision, resource }: Task): HandEd
         .flatMap((entry) => describeFields(entry.fieldsV1 ?? {}))
         .flatMap(withEnclosing),
     );
-    const fields = describeFields(fieldsV1).filter(
+    const staying = decision.action === 'update' ? stillIn(planned, fieldsV1) : fieldsV1;
+    const fields = describeFields(staying).filter(
       (field) => !ours.has(field) && !field.includes('kubectl.kubernetes.io/'),
     );
     return fields.length > 0 ? [{ ...resource.ref, manager, fields }] : [];

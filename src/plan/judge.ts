@@ -1,5 +1,5 @@
 import { groupBy } from '../base/collections.ts';
-import { dig, type JsonPathSteps } from '../base/json.ts';
+import { dig, digString, type JsonPathSteps } from '../base/json.ts';
 import { describeRef } from '../base/object.ts';
 import type { Discovery } from '../kube/types.ts';
 import { describeOwner } from '../resource/ownership.ts';
@@ -209,7 +209,11 @@ function sharedNodePorts(tasks: readonly Task[]): Fault[] {
   );
 }
 
-function immutableHint({ subject, resource }: Task): string {
+function immutableHint({ subject, resource, live, decision }: Task): string {
+  const size = digString(live, 'spec', 'resources', 'requests', 'storage');
+  // The chart need not have changed: claims are often enlarged by hand.
+  if (size && decision.reason?.startsWith('spec.resources.requests.storage'))
+    return `ask for the ${size} that it has: a claim cannot shrink, and grows only if its StorageClass allows that`;
   if (subject.keptLive || subject.policy.forbids.includes('delete'))
     return 'undo the change: its resource policy keeps it from being recreated';
   if (isKind(resource.ref, 'PersistentVolumeClaim', 'PersistentVolume'))

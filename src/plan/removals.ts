@@ -10,13 +10,14 @@ import type { Intent, PlanSettings } from './intent.ts';
 import { readLive } from './read-live.ts';
 import { isUnavailable, servedVersion } from './scope.ts';
 import { stagesOf } from './stages.ts';
+import { withoutStorageInUse } from './storage-in-use.ts';
 import type { Task } from './task.ts';
 import { neededByOldPods, referencedKeys } from './versions.ts';
 
 /** An object that the release had, and that is to go. */
 export interface Removal {
   resource: Resource;
-  /** Its metadata, and for a StatefulSet or a hook all of it. */
+  /** Its metadata, and for a StatefulSet, a volume or a hook all of it. */
   live: KubeObject;
   /** Why it goes, if not simply as the release no longer has it. */
   reason?: string;
@@ -118,7 +119,7 @@ export async function observeRemovals(
     (!servedVersion(discovery, resource.ref) && isUnavailable(discovery, resource.ref));
 
   const due = dropped.filter((resource) => !mustWait(resource));
-  const queries = due.map(({ ref }) => ({ ref, whole: isKind(ref, 'StatefulSet') }));
+  const queries = due.map(({ ref }) => ({ ref, whole: isKind(ref, 'StatefulSet', 'PersistentVolume') }));
   // Even a run that has such a hook does not replace the one before.
   const generated = intent.held.filter(({ object }) => !object.metadata.name);
   const unreplaced = [...new Set([...unwanted, ...generated])].filter((resource) => !mustWait(resource));
@@ -137,5 +138,6 @@ export async function observeRemovals(
     if (reason) result.leftovers.push({ resource, reason });
     else removals.push({ resource, live });
   }
-  return result;
+  // Any other operation needs consent to delete storage.
+  return isUninstall ? withoutStorageInUse(cluster, result, signal) : result;
 }

@@ -44,8 +44,13 @@ export function isObserved(workload: KubeObject): boolean {
   return status?.observedGeneration !== undefined && !isOutdated(status, workload);
 }
 
+const FINALIZER_CAUSES = new Map([
+  ['kubernetes.io/pvc-protection', ' (until no pod names it, running or finished)'],
+  ['kubernetes.io/pv-protection', ' (until its claim is deleted)'],
+]);
+
 export function describeDeletion({ metadata, ...object }: KubeObject): string {
-  const finalizers = metadata.finalizers ?? [];
+  const finalizers = (metadata.finalizers ?? []).map((name) => name + (FINALIZER_CAUSES.get(name) ?? ''));
   if (finalizers.length > 0) return `being deleted, held by finalizers: ${finalizers.join(', ')}`;
   // A Namespace lists what it still holds in its conditions.
   const remaining = object.kind === 'Namespace' ? digObjects(object, 'status', 'conditions') : [];

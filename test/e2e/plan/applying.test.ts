@@ -64,6 +64,16 @@ describe.concurrent('drift', () => {
     });
   });
 
+  test('a hand edit that the server drops along with a reverted one is not said to stay', async (context) => {
+    const app = await release(context);
+    const chart = [service('web', { type: 'ClusterIP' })];
+    await app.deploy(chart);
+    await app.edit(chart[0], {
+      spec: { type: 'NodePort', externalTrafficPolicy: 'Local', publishNotReadyAddresses: true },
+    });
+    context.expect((await app.plan(chart)).handEdits).toMatchObject([{ fields: ['spec.publishNotReadyAddresses'] }]);
+  });
+
   test('a changed label alone is found, though the generation stays', async (context) => {
     const app = await release(context);
     const chart = [{ ...web(), metadata: { name: 'web', labels: { tier: 'front' } } }];
