@@ -11,6 +11,7 @@ import { scopeOf } from '../plan/scope.ts';
 import { stagesOf } from '../plan/stages.ts';
 import type { Revision } from '../release/history.ts';
 import type { Policy } from '../resource/policy.ts';
+import { withoutFutileHooks } from './delete-hooks.ts';
 import { alsoLeft, claimsOf } from './left-behind.ts';
 import type { OperationOptions, OperationResult } from './options.ts';
 import { readReleaseState, StoredReader } from './release-state.ts';
@@ -47,7 +48,8 @@ async function prepare(session: Session, ground: Ground, extent: Extent): Promis
     extent.ending(latest),
   ]);
   const isInstalled = latest.status !== 'uninstalled';
-  const current = isInstalled ? await reader.resourcesOf(latest) : [];
+  const stored = isInstalled ? await reader.resourcesOf(latest) : [];
+  const current = options.hooks === false ? stored : await withoutFutileHooks(cluster, ground, stored);
   const { cascade } = extent;
 
   const intent: Intent = {

@@ -102,7 +102,8 @@ export async function clearPlace(run: Run, task: Task): Promise<void> {
   }
   run.progress.current.set(resource.key, undefined);
   if (outcome !== 'terminating') return;
-  await freeClaim(run, resource.ref);
+  // If someone else deleted it, only its pods still keep the data, and nobody has consented to its loss.
+  await freeClaim(run, resource.ref, task.dataLoss !== undefined);
   await awaitGone(run, existing);
 }
 

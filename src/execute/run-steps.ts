@@ -2,6 +2,7 @@ import { eitherSignal } from '../base/deadline.ts';
 import { DavitError, isDavitError, messageOf } from '../base/errors.ts';
 import { runGraph } from '../base/graph.ts';
 import type { Cluster } from '../kube/types.ts';
+import { WITHOUT_HOOKS } from '../plan/faults.ts';
 import type { Work } from '../plan/make-plan.ts';
 import { prerequisitesOf, type Step } from '../plan/step-graph.ts';
 import { createTracker } from '../readiness/tracker.ts';
@@ -46,8 +47,11 @@ async function cleanUpAfterFailure(run: Run, lease: Lease): Promise<void> {
 async function withWaitingDetails(error: unknown, run: Run): Promise<unknown> {
   if (!isDavitError(error, 'timeout') && !isDavitError(error, 'not-ready')) return error;
   const details = error.code === 'timeout' ? await run.tracker.explainWaiting() : error.details;
+  const isDeleteHook =
+    run.work.intent.operation === 'uninstall' &&
+    [...run.progress.failed].some(({ resource }) => resource.role === 'hook');
   return new DavitError(error.code, error.message, {
-    hint: error.hint,
+    hint: isDeleteHook ? WITHOUT_HOOKS : error.hint,
     details: [...details, ...describeSuspects(run)],
   });
 }

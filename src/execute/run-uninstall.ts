@@ -2,7 +2,7 @@ import { DavitError } from '../base/errors.ts';
 import type { Cluster } from '../kube/types.ts';
 import type { Work } from '../plan/make-plan.ts';
 import type { Step } from '../plan/step-graph.ts';
-import { type History, markedAsDeployed, type Revision } from '../release/history.ts';
+import { type History, markedAsDeployed, PAST_PRE_DELETE, type Revision } from '../release/history.ts';
 import type { ReleaseLock } from '../release/lock.ts';
 import { lockRelease } from '../release/queue.ts';
 import type { ReleaseInfo } from '../release/record.ts';
@@ -84,6 +84,12 @@ export async function runUninstall(
   const progress = new Progress();
   try {
     const steps = work.steps.filter((step) => step !== home);
+    if (work.tasks.some(({ stage }) => stage === 'pre')) {
+      const firstDeletion = steps.findIndex(({ type }) => type === 'delete');
+      const before = steps.splice(0, firstDeletion < 0 ? steps.length : firstDeletion);
+      await runSteps(cluster, work, before, progress, options, leaseOf(lock));
+      await lock.mark(PAST_PRE_DELETE);
+    }
     await runSteps(cluster, work, steps, progress, options, leaseOf(lock));
     // The records must outlast this delete, or a crash would leave the namespace with nothing that names it.
     const quietly = { ...options, emit: (): void => {} };

@@ -8,7 +8,7 @@ import { managerOf } from './write-spec.ts';
 
 /** The changes that undo someone else's. `changes` and `shown` are in their masked form. */
 export function driftOf(
-  { live, spec, isForeign, resource }: Task,
+  { live, spec, isForeign, resource, decision }: Task,
   changes: readonly FieldChange[],
   shown: KubeObject,
 ): Drift[] {
@@ -19,7 +19,10 @@ export function driftOf(
     const managers = before === undefined ? [] : managersOf(live, path);
     const wanted = dig(resource.object, ...path);
     const wasRemoved = before === undefined && wanted !== undefined && sameJson(wanted, dig(last, ...path));
-    const wasChanged = managers.length > 0 && !managers.includes(managerOf(spec));
+    // What controllers have filled in goes with the old object, and they fill it in again.
+    const isRefilled =
+      decision.action === 'recreate' && wanted === undefined && !managers.some((one) => BY_HAND.test(one));
+    const wasChanged = managers.length > 0 && !managers.includes(managerOf(spec)) && !isRefilled;
     return wasRemoved || wasChanged
       ? [{ field: describeChange(change, shown), managers, live: before, planned: after }]
       : [];

@@ -14,6 +14,9 @@ export interface Fault {
 
 const MOST_SHOWN = 20;
 
+/** An uninstall's hooks come from the stored revision, so no change to the chart helps. */
+export const WITHOUT_HOOKS = 'mend the cause, or uninstall without the hooks by adding --no-hooks';
+
 export function faultOf(
   { ref, document }: Resource,
   code: ErrorCode,

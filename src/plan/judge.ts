@@ -8,7 +8,7 @@ import { isKind } from '../resource/resource.ts';
 import { schemaProblems } from '../resource/schema-check.ts';
 import { type Circumstances, decide, type Observation, recreationOf } from './decide.ts';
 import type { Explainer, Explanation } from './explain.ts';
-import { type Fault, faultOf } from './faults.ts';
+import { type Fault, faultOf, WITHOUT_HOOKS } from './faults.ts';
 import { injectionConflicts, isWithdrawal } from './injection.ts';
 import type { Intent, PlanSettings } from './intent.ts';
 import type { Observed } from './observe.ts';
@@ -177,7 +177,8 @@ export function judge(observations: readonly Observed[], court: Court): Judgemen
     const isMoot = (action === 'skip' && !observed.isForeign && observed.refusal) || isRepeat;
     if (isMoot) continue;
     if (finding.obstacle) judgement.obstacles.push(finding.obstacle);
-    if (finding.fault) judgement.faults.push(finding.fault);
+    const isDeleteHook = court.intent.operation === 'uninstall' && resource.role === 'hook';
+    if (finding.fault) judgement.faults.push(isDeleteHook ? { ...finding.fault, hint: WITHOUT_HOOKS } : finding.fault);
     else if (action === 'refuse')
       judgement.faults.push(
         faultOf(resource, 'immutable', `cannot be updated: ${reason}`, { hint: immutableHint(task) }),

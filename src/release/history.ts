@@ -25,6 +25,13 @@ export function markedAsDeployed(holder: KubeObject): KubeObject {
   return withPath(holder, ['metadata', 'annotations', WAS_DEPLOYED], 'true');
 }
 
+/** The annotation of a revision whose uninstall has run its pre-delete hooks. */
+export const PAST_PRE_DELETE = 'davit.dev/pre-delete-done';
+
+export function isPastPreDelete({ holder }: Revision): boolean {
+  return holder.metadata.annotations?.[PAST_PRE_DELETE] === 'true';
+}
+
 /** Whether the revision was the deployed one at some time, as far as its object's metadata tells. */
 export function wasDeployed({ status, holder }: Revision): boolean {
   return status === 'deployed' || status === 'superseded' || holder.metadata.annotations?.[WAS_DEPLOYED] === 'true';

@@ -34,6 +34,7 @@ export class ReleaseLock {
   readonly #loss = new AbortController();
   /** Ends the renewal that is under way. */
   readonly #stop = new AbortController();
+  readonly #marks: string[] = [];
   #holder: KubeObject;
   #beats = 0;
   #sinceRenewal = stopwatch();
@@ -89,6 +90,13 @@ export class ReleaseLock {
     }
   }
 
+  /** Sets an annotation of the record to `true`. It goes with a renewal: this one, or if that fails, the next. */
+  async mark(annotation: string): Promise<void> {
+    this.#marks.push(annotation);
+    await this.#renewal;
+    await this.#renew();
+  }
+
   /** Writes the record's last state, which frees the release. */
   async release(finished: KubeObject, signal: AbortSignal): Promise<void> {
     await this.stop();
@@ -108,7 +116,9 @@ export class ReleaseLock {
 
   async #beat(write: (next: (holder: KubeObject) => KubeObject) => Promise<KubeObject>): Promise<void> {
     const sinceStart = stopwatch();
-    this.#holder = await write((holder) => withPath(holder, HEARTBEAT_PATH, `${this.#id}/${++this.#beats}`));
+    const marked = (holder: KubeObject): KubeObject =>
+      this.#marks.reduce((result, mark) => withPath(result, ['metadata', 'annotations', mark], 'true'), holder);
+    this.#holder = await write((holder) => withPath(marked(holder), HEARTBEAT_PATH, `${this.#id}/${++this.#beats}`));
     if (this.#stop.signal.aborted) return;
     this.#sinceRenewal = sinceStart;
     if (this.#lease.signal.aborted) {

@@ -2,6 +2,7 @@ import { describe, test } from 'vitest';
 import { cluster, eventually, uniqueName } from '../../support/cluster.ts';
 import { claim, configMap, deployment, hook, job, kept, statefulSet } from '../../support/objects.ts';
 import { release } from '../../support/release.ts';
+import { scene } from '../release/scene.ts';
 
 const data = claim('data');
 const mounting = (name, workload = job) =>
@@ -94,4 +95,27 @@ test('a claim that was enlarged by hand is refused with the size to ask for', as
   await app.edit(data, { spec: { resources: { requests: { storage: '5Gi' } } } });
   await eventually(async () => (await app.live(data)).status.capacity.storage === '5Gi');
   context.expect(await app.refused([data])).toContain('ask for the 5Gi that it has');
+});
+
+describe.concurrent('a claim that a workload mounts', () => {
+  const web = mounting('web', deployment);
+
+  test('is recreated with consent, and the pods get the new one', async (context) => {
+    const app = await release(context);
+    await app.deploy([data, web]);
+    const shared = { ...data, spec: { ...data.spec, accessModes: ['ReadWriteMany'] } };
+    const { stderr } = await app.deploy([shared, web], '--recreate-immutable', '--allow-data-loss', '--timeout', '60s');
+    context.expect(stderr).not.toContain('drift');
+    context.expect((await app.live(data)).spec.accessModes).toEqual(['ReadWriteMany']);
+    await eventually(async () => (await podsIn(app)).some(({ status }) => status.phase === 'Running'));
+  });
+
+  test('keeps its pod, and so its data, if someone else has deleted it', async (context) => {
+    const app = await scene(context);
+    await app.deploy([data, web]);
+    await app.remove(data);
+    const running = app.start(['deploy', app.name, app.chart([data, web])]);
+    await running.says('until no pod names it');
+    context.expect((await podsIn(app)).map(({ metadata }) => metadata.deletionTimestamp)).toEqual([undefined]);
+  });
 });
