@@ -1,5 +1,5 @@
 import { once } from '../base/collections.ts';
-import { type JsonObject, sameJson, stringifyJson } from '../base/json.ts';
+import { isJsonObject, sameJson, stringifyJson } from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
 import { redactFailure } from '../chart/redact-failure.ts';
 import { enabledCrds, renderChart } from '../chart/render.ts';
@@ -18,7 +18,7 @@ import type { ReleaseRecord } from '../release/record.ts';
 import { valuesToRecord } from '../release/stored-values.ts';
 import { definedKind } from '../resource/crd.ts';
 import { objectsIn } from '../resource/documents.ts';
-import type { SourceDocument } from '../resource/resource.ts';
+import { isCrd, type SourceDocument } from '../resource/resource.ts';
 import { chooseValues, type ReuseOptions } from './choose-values.ts';
 import type { Draft } from './draft.ts';
 import { type DraftOptions, placementOf } from './plan-draft.ts';
@@ -40,12 +40,16 @@ export interface Inputs {
   patches: readonly LoadedPatch[];
 }
 
+function definitionsIn(documents: readonly SourceDocument[]): KubeObject[] {
+  return documents
+    .flatMap(({ object }) => objectsIn(object))
+    .filter((object) => typeof object.apiVersion === 'string' && isJsonObject(object.metadata)) as KubeObject[];
+}
+
 /** Helm installs `crds/` before it renders, so templates that ask for those kinds find them. */
-function apiVersionsToCome(discovery: Discovery, objects: readonly JsonObject[]): string[] {
+function apiVersionsToCome(discovery: Discovery, objects: readonly KubeObject[]): string[] {
   const served = new Set(discovery.apiVersions);
-  const definitions = objects
-    .filter(({ kind }) => kind === 'CustomResourceDefinition')
-    .map((crd) => definedKind(crd as KubeObject));
+  const definitions = objects.filter(isCrd).map(definedKind);
   const entries = definitions.flatMap(({ apiVersions, kind }) =>
     apiVersions.flatMap((version) => [version, `${version}/${kind}`]),
   );
@@ -103,7 +107,7 @@ export async function renderDraft(
 
   const crdFiles = enabledCrds(chosen.chart, chosen.values);
   const unpatchedCrds = crdDocuments(crdFiles);
-  const ownCrds = options.skipCrds ? [] : unpatchedCrds.flatMap(({ object }) => objectsIn(object));
+  const ownCrds = options.skipCrds ? [] : definitionsIn(unpatchedCrds);
   const extraApiVersions = apiVersionsToCome(discovery, [...upcoming, ...ownCrds]);
 
   const render = async (revision: number, isUpgrade: boolean): Promise<RenderedChart> => {
@@ -118,7 +122,7 @@ export async function renderDraft(
         lazySchemas: true,
         lookup(query) {
           ground.lookups?.push(query);
-          return lookUp(session.cluster, discovery, query, { upcoming, signal });
+          return lookUp(session.cluster, discovery, query, { upcoming, ownCrds, signal });
         },
         ...{ skipSchemaValidation, subchartNotes, postRenderer, signal },
       });

@@ -161,10 +161,14 @@ describe.concurrent('what the plan itself provides', () => {
     const app = await release(context);
     const chart = {
       'crds/crd.yaml': crd(),
-      'templates/a.yaml': configMap('a', { has: `{{ .Capabilities.APIVersions.Has \`${apiVersion}/Widget\` }}` }),
+      'templates/a.yaml': configMap('a', {
+        has: `{{ .Capabilities.APIVersions.Has \`${apiVersion}/Widget\` }}`,
+        found: `{{ (lookup \`${crd().apiVersion}\` \`${crd().kind}\` \`\` \`${crd().metadata.name}\`).spec.names.kind }}`,
+        count: `{{ len (lookup \`${apiVersion}\` \`Widget\` \`\` \`\`).items }}`,
+      }),
     };
     await app.deploy(chart);
-    context.expect((await app.live(configMap('a'))).data).toEqual({ has: 'true' });
+    context.expect((await app.live(configMap('a'))).data).toEqual({ has: 'true', found: 'Widget', count: '0' });
     await app.remove(crd());
   });
 
