@@ -18,6 +18,8 @@ const withSandbox = {
 
 const clusterProjects = [
   { name: 'e2e', include: ['test/e2e/**/*.test.ts'], ...withSandbox },
+  // Their APIServices and default classes would reach into every other test.
+  { name: 'real-charts', include: ['test/e2e-real-charts/**/*.test.ts'], ...withSandbox },
   { name: 'webhooks', include: ['test/e2e-webhooks/**/*.test.ts'], ...withSandbox },
   { name: 'own-sandbox', include: ['test/e2e-own-sandbox/**/*.test.ts'], maxWorkers: 1, testTimeout: 300_000 },
 ];

@@ -54,9 +54,9 @@ describe.concurrent('before the first write', () => {
   test('faults that only the objects together have are found', async (context) => {
     const { crd, widget } = customKind();
     const app = await release(context);
-    const onPort = (name) => service(name, { type: 'NodePort', ports: [{ port: 80, nodePort: 32767 }] });
+    const onPort = (name) => service(name, { type: 'NodePort', ports: [{ port: 80, nodePort: 30001 }] });
     const error = await app.refused([crd(), widget('w', { sise: 's', size: 1 }), onPort('a'), onPort('b')]);
-    for (const text of ['spec.sise: field not declared', 'spec.size: must be of type string', 'node port 32767'])
+    for (const text of ['spec.sise: field not declared', 'spec.size: must be of type string', 'node port 30001'])
       context.expect(error).toContain(text);
   });
 
