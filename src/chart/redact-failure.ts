@@ -4,7 +4,7 @@ import { documentRedactor } from '../resource/redactors.ts';
 import { unquote } from '../template/syntax/constants.ts';
 
 /** The engine and Go's functions use the first, regular expressions the second, and JavaScript the third. */
-const QUOTATIONS = [/"(?:[^"\\]|\\.)*"/gs, /`.*`/gs, /(?<!\w)'.*'/gs];
+const QUOTATIONS = [/(?<!\\)"(?:[^"\\]|\\.)*"/gs, /`.*`/gs, /(?<!\w)'.*'/gs];
 /** No error cuts a name shorter than this. */
 const TELLING_START = 32;
 
@@ -21,6 +21,7 @@ export function failureRedactor(secrets: readonly string[]): (message: string) =
         (secret.length >= SHORTEST_SEARCHED && text.includes(secret.slice(0, TELLING_START))),
     );
   return (message) => {
+    if (secrets.length === 0) return redactWhole;
     const shown = redactWhole(message);
     const parts = QUOTATIONS.flatMap((pattern) => shown.match(pattern) ?? [])
       .filter((quoted) => revealsSecret(quoted.slice(1, -1)) || revealsSecret(unquote(quoted) ?? ''))

@@ -41,12 +41,10 @@ export function awaitReady(run: Run, task: Task): Promise<void> {
       isFleeting,
       mayBeMended,
       onStuckPod,
+      onCrowded: (cause: string): void => void makeRoom(run, task, cause),
       signal,
     };
-    run.progress.ready.set(
-      task,
-      await run.tracker.ready(object, { ...options, onCrowded: (crowd) => makeRoom(run, task, crowd) }),
-    );
+    run.progress.ready.set(task, await run.tracker.ready(object, options));
   });
 }
 

@@ -102,8 +102,10 @@ export async function clearPlace(run: Run, task: Task): Promise<void> {
   }
   run.progress.current.set(resource.key, undefined);
   if (outcome !== 'terminating') return;
-  // If someone else deleted it, only its pods still keep the data, and nobody has consented to its loss.
-  await freeClaim(run, resource.ref, task.dataLoss !== undefined);
+  // If someone else deleted a claim, only pods still keep its data, and nobody has consented to the loss.
+  const isConsented = task.dataLoss !== undefined;
+  if (isConsented || task.decision.deleteOnSuccess || task.decision.deleteOnFailure)
+    await freeClaim(run, resource.ref, isConsented);
   await awaitGone(run, existing);
 }
 

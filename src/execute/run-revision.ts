@@ -12,6 +12,7 @@ import { lockRelease } from '../release/queue.ts';
 import { type Receipt, type ReleaseRecord, withInfo } from '../release/record.ts';
 import type { ReleaseStore } from '../release/store.ts';
 import { FIELD_MANAGER } from '../resource/ownership.ts';
+import { excessesIn, ONE } from '../resource/quota-usage.ts';
 import { isKind } from '../resource/resource.ts';
 import { describeFailure, leaseOf, recordFailure, recordSuccess, tidyHistory } from './hold-lock.ts';
 import { restoreStrangers } from './restore-strangers.ts';
@@ -86,18 +87,20 @@ async function takeLock(
     requestWithGrace(options, 'locking the release', work);
   let left = history;
   for (let delay = 25; ; delay = Math.min(delay * 2, 1000)) {
+    let lacksOnlyOne: boolean;
     try {
       return { lock: await request((signal) => lockRelease(store, left, holder, signal)), left };
     } catch (error) {
       if (!isKubeError(error) || !isQuotaRefusal(error) || performance.now() > deadline) throw error;
+      lacksOnlyOne = Math.max(...excessesIn(error.message).map(({ shortfall }) => shortfall)) === ONE;
     }
     // The room may have gone to another run's record.
     const [newest] = await request((signal) => store.revisions(`name=${holder.metadata.labels?.name}`, signal));
     if (newest?.holder.metadata.resourceVersion !== left[0]?.holder.metadata.resourceVersion)
       return { lock: undefined, left };
     if (left === history) {
-      // If need be, a failed revision goes although it alone names some object: this run knows to prune that.
-      const doomed = expendable.length > 0 ? expendable : beyondLimit(history, historyMax).slice(0, 1);
+      // If that is enough, a failed revision goes although it alone names some object: this run knows to prune that.
+      const doomed = expendable.length > 0 || !lacksOnlyOne ? expendable : beyondLimit(history, historyMax).slice(0, 1);
       await request((signal) => Promise.all(doomed.map((old) => store.remove(old.holder, signal))));
       left = history.filter((old) => !doomed.includes(old));
     }

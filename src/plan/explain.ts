@@ -4,11 +4,12 @@ import { describeRef, groupKindOf, groupOf, type KubeObject, keyOf, type ObjectR
 import type { KubeError } from '../kube/types.ts';
 import { definedKind } from '../resource/crd.ts';
 import { podSpecOf } from '../resource/pod-spec.ts';
+import { excessesIn } from '../resource/quota-usage.ts';
 import { referencesOf } from '../resource/references.ts';
 import { isCrd, isCustom, isKind, isWebhookConfiguration, type Resource, runsOnce } from '../resource/resource.ts';
 import type { Observed } from './observe.ts';
 import { isAdmissionDenial, isInvalid, isMissingRight, isUnreachableWebhook } from './refusals.ts';
-import { dropsNodePort, makesRoomFor, mayDeleteOthers, nodePortsOf } from './room.ts';
+import { dropsNodePort, makesRoomFor, mayDeleteKind, nodePortsOf } from './room.ts';
 import { STAGES, type Stage } from './stages.ts';
 
 /** Something that the plan, or an earlier release, does to an object. */
@@ -105,11 +106,13 @@ export class Explainer {
     const own = this.#before(stage, this.#all).filter(({ object }) => keyOf(refOf(object)) !== keyOf(ref));
     // Hooks run one by one. The other objects are written at once, and what the chart drops is deleted after them.
     const earlier = [...this.#preceding, ...own.filter((effect) => stage !== 'main' || effect.stage !== 'main')];
-    const reachesHere = ({ object }: Effect): boolean =>
-      runsOnce(object) || (object.metadata.namespace ?? ref.namespace) === ref.namespace;
+    const deletesHere = (effect: Effect): boolean =>
+      mayDeleteKind(ref, effect) && (effect.object.metadata.namespace ?? ref.namespace) === ref.namespace;
+    // A hook may well delete what the chart drops.
+    const dropsItsKind = own.some((effect) => effect.object.kind === ref.kind && deletesHere(effect));
     return [
       ...[...this.#preceding, ...own].filter((effect) => makesRoomFor(ref, effect)),
-      ...earlier.filter((effect) => mayDeleteOthers(effect) && reachesHere(effect)),
+      ...earlier.filter((effect) => deletesHere(effect) || (dropsItsKind && runsOnce(effect.object))),
     ];
   }
 
@@ -120,7 +123,10 @@ export class Explainer {
       const holdsPort = (effect: Effect): boolean =>
         effect.action === 'delete' ? nodePortsOf(effect.object).some(isWanted) : dropsNodePort(effect, isWanted);
       // What an earlier release deletes may have a port that the server chose, or own a Service that does.
-      const mayFreePort = (effect: Effect): boolean => mayDeleteOthers(effect) || dropsNodePort(effect, isWanted);
+      const mayFreePort = (effect: Effect): boolean =>
+        effect.action === 'delete'
+          ? isKind(effect.object, 'Service') || isCustom(effect.object)
+          : dropsNodePort(effect, isWanted);
       return by([...this.#ofKind(stage, 'Service').filter(holdsPort), ...this.#preceding.filter(mayFreePort)]);
     }
     return by(this.#definitionsOf(ref, stage));
@@ -162,7 +168,10 @@ export class Explainer {
       action !== 'create' &&
       (object.metadata.namespace ?? (isKind(object, 'Namespace') ? object.metadata.name : ref.namespace)) ===
         ref.namespace;
-    const relief = kinds.includes('ResourceQuota') ? this.room(ref, stage) : [];
+    const excesses = excessesIn(error.message);
+    const room = excesses.length > 0 ? this.room(ref, stage) : [];
+    const isHopeless = excesses.some((excess) => excess.isHopeless);
+    const relief = isHopeless ? room.filter(({ object }) => isKind(object, 'ResourceQuota')) : room;
     return by([...this.#ofKind(stage, ...kinds).filter(applies), ...relief]);
   }
 

@@ -3,7 +3,7 @@ import type { KubeObject } from '../base/object.ts';
 import { selects } from '../resource/dependencies.ts';
 import { exclusiveHoldings } from '../resource/holdings.ts';
 import { podSpecOf } from '../resource/pod-spec.ts';
-import { isCrd, isCustom, isKind, isWebhookConfiguration } from '../resource/resource.ts';
+import { isCrd, isCustom, isKind, isWebhookConfiguration, type Resource } from '../resource/resource.ts';
 import { restrictsAny } from '../resource/restrictions.ts';
 import type { Removal } from './removals.ts';
 import type { Step, StepGraph } from './step-graph.ts';
@@ -47,8 +47,8 @@ export function orderEarlyRemovals(
 }
 
 /**
- * Adds the deletions of the quotas, policies and autoscalers that could hold up the rollout, and gives the others. As in Helm they
- * follow the writes, among which may be their successors; but not those that wait for a workload.
+ * Adds the deletions of the quotas, policies and autoscalers that could hold up the rollout, and gives the others.
+ * They follow the first workloads, and whatever may be their successor.
  */
 export function orderLiftedRestrictions(
   graph: TaskSteps,
@@ -56,18 +56,26 @@ export function orderLiftedRestrictions(
   tasks: readonly Task[],
   start: Step | undefined,
 ): Removal[] {
-  const workloads = tasks.map(({ resource }) => resource).filter(({ object }) => podSpecOf(object));
-  const lifted = new Set(
-    removals.filter(({ resource }) => resource.policy.deleteAfter.length === 0 && restrictsAny(resource, workloads)),
-  );
-  if (lifted.size === 0) return [...removals];
+  const workloadsIn = (all: readonly { resource: Resource }[]): Resource[] =>
+    all.map(({ resource }) => resource).filter(({ object }) => podSpecOf(object));
+  const [workloads, dropped] = [workloadsIn(tasks), workloadsIn(removals)];
+  const isLifted = ({ resource }: Removal): boolean =>
+    resource.policy.deleteAfter.length === 0 &&
+    restrictsAny(resource, workloads) &&
+    // It protects those for as long as they run.
+    !(isKind(resource.ref, 'NetworkPolicy') && restrictsAny(resource, dropped));
+  const lifted = new Set(removals.filter(isLifted));
   const weight = workloads.reduce((least, { policy }) => Math.min(least, policy.weight), Number.POSITIVE_INFINITY);
-  const written = graph.add({ type: 'gate', label: 'the first workloads are written' }, [start]);
-  for (const { task, step } of graph.plannedWrites(tasks)) {
-    const { policy, ref } = task.resource;
-    if (policy.weight <= weight && policy.deployAfter.length === 0 && !isCustom(ref)) graph.prefer(written, step, '');
+  const isFirst = ({ ref, policy }: Resource): boolean =>
+    policy.weight <= weight && policy.deployAfter.length === 0 && !isCustom(ref);
+  for (const [kind, ofKind] of groupBy(lifted, ({ resource }) => resource.ref.kind)) {
+    const written = graph.add({ type: 'gate', label: `what may replace a ${kind} is written` }, [start]);
+    for (const { task, step } of graph.plannedWrites(tasks)) {
+      // Such as a CiliumNetworkPolicy for a NetworkPolicy.
+      if (isFirst(task.resource) || task.resource.ref.kind.endsWith(kind)) graph.require(written, step, '');
+    }
+    for (const removal of ofKind) graph.add({ type: 'delete', removal, patience: 'none' }, [written]);
   }
-  for (const removal of lifted) graph.add({ type: 'delete', removal, patience: 'none' }, [written]);
   return removals.filter((removal) => !lifted.has(removal));
 }
 

@@ -45,8 +45,11 @@ export function orderSteps(
   const unhurried = orderEarlyRemovals(graph, removals, inStage('main'), mainStart);
   const late = orderLiftedRestrictions(graph, unhurried, inStage('main'), mainStart);
   // A hook may need the namespace, and if a hook fails, a rollback could not bring the data back.
+  const neededByHooks = new Set(inStage('post').flatMap(({ needs }) => needs));
   const goesLast = ({ resource, dataLoss }: Removal): boolean =>
-    settings.deletesLast || isKind(resource.ref, 'Namespace') || (dataLoss !== undefined && !isUninstall);
+    (settings.deletesLast && !neededByHooks.has(resource.key)) ||
+    isKind(resource.ref, 'Namespace') ||
+    (dataLoss !== undefined && !isUninstall);
   const [usual, last] = [late.filter((removal) => !goesLast(removal)), late.filter(goesLast)];
   const patience = !settings.wait ? 'none' : isUninstall ? 'full' : 'brief';
   const postEnd = addStage('post', orderRemovals(graph, usual, mainEnd, patience));

@@ -2,11 +2,8 @@ import { dig, digObjects } from '../base/json.ts';
 import { groupKindOf, type KubeObject, type ObjectRef } from '../base/object.ts';
 import { podSpecOf } from '../resource/pod-spec.ts';
 import { quotaUsageOf } from '../resource/quota-usage.ts';
-import { isCustom, isKind, runsOnce } from '../resource/resource.ts';
+import { isKind } from '../resource/resource.ts';
 import type { Effect } from './explain.ts';
-
-/** The kinds of which a workload's controller may come to keep fewer. */
-const OF_WORKLOADS = ['Pod', 'PersistentVolumeClaim', 'Job', 'ReplicaSet'];
 
 export function nodePortsOf(service: KubeObject): unknown[] {
   return [service.spec, ...digObjects(service, 'spec', 'ports')]
@@ -14,9 +11,16 @@ export function nodePortsOf(service: KubeObject): unknown[] {
     .filter(Boolean);
 }
 
-/** Any object may own others, which go with it. A Job, or an operator whose object changes, may delete anything. */
-export function mayDeleteOthers({ object, action }: Effect): boolean {
-  return action === 'delete' || runsOnce(object) || (action === 'change' && isCustom(object));
+/** Any object may own others, which go with it; a release's record owns only more of its own kind. */
+export function mayDeleteKind({ kind }: ObjectRef, { object, action }: Effect): boolean {
+  return action === 'delete' && (object.metadata.labels?.owner !== 'helm' || object.kind === kind);
+}
+
+/** Whether a change to the workload may leave its controller with fewer objects of that kind. */
+function mayShed(ref: ObjectRef, { object, live }: Effect): boolean {
+  if (!isKind(ref, 'PersistentVolumeClaim')) return isKind(ref, 'Pod', 'Job', 'ReplicaSet');
+  const hasScratchClaims = digObjects(live && podSpecOf(live), 'volumes').some(({ ephemeral }) => ephemeral);
+  return hasScratchClaims || dig(object, 'spec', 'persistentVolumeClaimRetentionPolicy', 'whenScaled') === 'Delete';
 }
 
 /** Whether it takes one of those ports from a Service. */
@@ -36,6 +40,6 @@ export function makesRoomFor(ref: ObjectRef, effect: Effect): boolean {
   if (action === 'create' || object.metadata.namespace !== ref.namespace) return false;
   if (isKind(object, 'ResourceQuota')) return true;
   if (action === 'delete') return false;
-  if (podSpecOf(object) && isKind(ref, ...OF_WORKLOADS)) return true;
+  if (podSpecOf(object) && mayShed(ref, effect)) return true;
   return groupKindOf(object) === groupKindOf(ref) && shrinks(effect);
 }

@@ -19,9 +19,6 @@ export type ReadinessEvent =
   | { type: 'log'; ref: ObjectRef; pod: string; container: string; line: string }
   | { type: 'cluster-event'; ref: ObjectRef; about: string; reason: string; message: string; warning: boolean };
 
-/** Where the pods that are in the way must be. */
-export type Crowd = 'namespace' | 'cluster';
-
 export interface ReadyOptions extends Pick<StatusOptions, 'hook'> {
   policy: TrackingPolicy;
   /** Emit the logs and events of its new pods while waiting. */
@@ -32,8 +29,8 @@ export interface ReadyOptions extends Pick<StatusOptions, 'hook'> {
   mayBeMended?: () => boolean;
   /** Called, once for each name, with a StatefulSet's outdated pod that holds up the rollout until it is deleted. */
   onStuckPod?: (pod: KubeObject) => void;
-  /** Called when other pods keep its own from being created or scheduled. */
-  onCrowded?: (crowd: Crowd) => void;
+  /** Called, with the words of the quota or the scheduler, when other pods may be keeping its own out. */
+  onCrowded?: (cause: string) => void;
   signal: AbortSignal;
 }
 

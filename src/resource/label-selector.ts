@@ -1,5 +1,5 @@
 import { DavitError } from '../base/errors.ts';
-import { digString, type JsonObject } from '../base/json.ts';
+import { digString } from '../base/json.ts';
 
 export type LabelTest = (labels: unknown) => boolean;
 
@@ -26,9 +26,4 @@ export function parseLabelSelector(text: string): LabelTest {
     return (labels) => accepted.includes(digString(labels, key)) !== isNegated;
   });
   return (labels) => tests.every((test) => test(labels));
-}
-
-/** Whether the labels satisfy a selector's `matchLabels`. */
-export function hasLabels(labels: unknown, wanted: JsonObject): boolean {
-  return Object.entries(wanted).every(([key, value]) => digString(labels, key) === value);
 }

@@ -4,12 +4,50 @@ import { isKind } from './resource.ts';
 
 const QUANTITY = /^(\+?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)(?:([KMGTPE])i|([mkMGTPE]))?$/;
 
-/** A quantity such as `10Gi`, to the nearest whole number. */
-export function parseQuantity(value: Json | undefined): number | undefined {
+/** One, in the thousandths that processor time takes. */
+export const ONE = 1000;
+
+const REFUSAL = /exceeded quota: \S+, requested: (\S+), used: (\S+), limited: ([^\s;]+)/;
+
+/** What a quota refuses of one of its resources, in thousandths. */
+export interface Excess {
+  name: string;
+  shortfall: number;
+  /** It would refuse that even if nothing were used. */
+  isHopeless: boolean;
+}
+
+function scaled(value: Json | undefined, scale: number): number | undefined {
   const [, number, binary, decimal = ' '] = QUANTITY.exec(String(value)) ?? [];
   if (number === undefined) return undefined;
   const unit = binary ? 1024 ** ' KMGTPE'.indexOf(binary) : 1000 ** ('m kMGTPE'.indexOf(decimal) - 1);
-  return Math.round(Number(number) * unit);
+  return Math.round(Number(number) * unit * scale);
+}
+
+/** A quantity such as `10Gi`, to the nearest whole number. */
+export function parseQuantity(value: Json | undefined): number | undefined {
+  return scaled(value, 1);
+}
+
+/** Reads `exceeded quota: NAME, requested: pods=1, used: pods=2, limited: pods=2`. Any other text gives none. */
+export function excessesIn(message: string): Excess[] {
+  const [requested, used, limited] = (REFUSAL.exec(message)?.slice(1) ?? []).map(
+    (list) => new Map(list.split(',').map((item) => item.split('=') as [string, string])),
+  );
+  return [...(requested?.keys() ?? [])].map((name) => {
+    const [asked = 0, taken = 0, limit = 0] = [requested, used, limited].map((each) => scaled(each?.get(name), ONE));
+    return { name, shortfall: asked + taken - limit, isHopeless: asked > limit };
+  });
+}
+
+/** What a pod takes of one of a quota's resources, in thousandths. Its init containers could only add to that. */
+export function podUsageOf(pod: KubeObject, name: string): number {
+  if (name === 'pods' || name === 'count/pods') return ONE;
+  const [, side = 'requests', resource = name] = /^(requests|limits)\.(.+)/.exec(name) ?? [];
+  const sidecars = digObjects(pod, 'spec', 'initContainers').filter(({ restartPolicy }) => restartPolicy === 'Always');
+  return [...digObjects(pod, 'spec', 'containers'), ...sidecars]
+    .map((container) => scaled(dig(container, 'resources', side, resource), ONE) ?? 0)
+    .reduce((sum, each) => sum + each, 0);
 }
 
 /** The kinds that a quota may also name by their plural alone. So it may pods, but then counts only those that run. */

@@ -1,7 +1,6 @@
 import { dig, isJsonObject } from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
 import { isAutoscaler, scales } from './autoscalers.ts';
-import { hasLabels } from './label-selector.ts';
 import { podSpecPath } from './pod-spec.ts';
 import { isKind, isWebhookConfiguration, type Resource } from './resource.ts';
 import { mayIntercept } from './webhooks.ts';
@@ -10,7 +9,7 @@ import { mayIntercept } from './webhooks.ts';
 function maySelect(policy: KubeObject, workload: KubeObject): boolean {
   const wanted = dig(policy, 'spec', 'podSelector', 'matchLabels');
   const labels = dig(workload, ...(podSpecPath(workload) ?? []).slice(0, -1), 'metadata', 'labels');
-  return !isJsonObject(wanted) || hasLabels(labels, wanted);
+  return !isJsonObject(wanted) || Object.entries(wanted).every(([key, value]) => dig(labels, key) === value);
 }
 
 /** Whether it could keep one of the workloads from running as the chart now wants. */

@@ -3,10 +3,9 @@ import type { KubeObject } from '../base/object.ts';
 import type { LookupQuery } from '../chart/types.ts';
 import type { Discovery } from '../kube/types.ts';
 import type { Effect } from '../plan/explain.ts';
-import { mayDeleteOthers } from '../plan/room.ts';
 import { isWritten } from '../plan/task.ts';
 import { definedKind } from '../resource/crd.ts';
-import { isCrd, runsOnce } from '../resource/resource.ts';
+import { isCrd } from '../resource/resource.ts';
 import { ancestorsOf, type DeployJob, isDeploy } from './job.ts';
 
 function effectsOf({ member, prepared }: DeployJob): Effect[] {
@@ -14,12 +13,10 @@ function effectsOf({ member, prepared }: DeployJob): Effect[] {
   const { tasks, removals, intent } = prepared.work;
   const written = tasks.filter((task) => isWritten(task) && task.resource.role !== 'injection');
   const lasting = written.filter(({ decision }) => !decision.deleteOnSuccess);
-  const fleetingRuns = written.filter(({ decision, planned }) => decision.deleteOnSuccess && runsOnce(planned));
   const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: member.namespace } };
   const effects: Omit<Effect, 'stage'>[] = [
     ...lasting.map(({ planned, live }) => ({ object: planned, live, action: live ? 'change' : 'create' }) as const),
     ...(intent.createsNamespace ? [{ object: namespace, action: 'create' } as const] : []),
-    ...fleetingRuns.map(({ planned }) => ({ object: planned, action: 'delete' }) as const),
     ...removals.map(({ resource, live }) => ({ object: { ...resource.object, ...live }, action: 'delete' }) as const),
   ];
   return effects.map((effect) => ({ ...effect, stage: 'crds' }));
@@ -33,7 +30,7 @@ export function precedingOf(job: DeployJob): Effect[] {
 
 /** Whether the release may leave more of a quota, or a node port, to one that follows it. */
 export function mayMakeRoom(job: DeployJob): boolean {
-  return effectsOf(job).some((effect) => effect.action === 'change' || mayDeleteOthers(effect));
+  return effectsOf(job).some(({ action }) => action !== 'create');
 }
 
 /** What they write to it. */

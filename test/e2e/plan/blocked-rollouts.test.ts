@@ -1,5 +1,6 @@
 import { describe, test } from 'vitest';
-import { annotated, autoscaler, configMap, deployment, hook, job, service } from '../../support/objects.ts';
+import { eventually } from '../../support/cluster.ts';
+import { annotated, autoscaler, configMap, deployment, hook, job, service, withPolicy } from '../../support/objects.ts';
 import { release } from '../../support/release.ts';
 
 const object = (apiVersion, kind, name, spec) => ({ apiVersion, kind, metadata: { name }, spec });
@@ -64,6 +65,33 @@ describe.concurrent('a rollout that fails', () => {
     expect(await remaining()).toEqual(others);
     await app.deploy(next, '--no-wait');
     expect(await remaining()).toEqual([]);
+  });
+
+  test('keeps a policy whose successor is not written, or that guards a dropped workload', async (context) => {
+    const everyone = object('networking.k8s.io/v1', 'NetworkPolicy', 'all', { podSelector: {} });
+    const doomed = deployment('web', { image: 'sandbox/crash-loop' });
+    const changes = [
+      [[everyone], [doomed, withPolicy(firewall('web'), { weight: 1 })]],
+      [[everyone, deployment('db')], [doomed]],
+    ];
+    const outcomes = changes.map(async ([before, after]) => {
+      const app = await release(context);
+      await app.deploy(before);
+      return [(await app.tryDeploy(after)).code, (await app.live(everyone))?.kind];
+    });
+    context.expect(await Promise.all(outcomes)).toEqual(changes.map(() => [1, 'NetworkPolicy']));
+  });
+
+  test('keeps the workloads whose going would not make room', async (context) => {
+    const app = await release(context);
+    const asking = (name, cpu) => deployment(name, { container: { resources: { requests: { cpu } } } });
+    const cpus = object('v1', 'ResourceQuota', 'quota', { hard: { 'requests.cpu': '1' } });
+    await app.deploy([asking('old', '100m'), job('seed')]);
+    await app.place(cpus);
+    await eventually(async () => (await app.live(cpus)).status?.used?.['requests.cpu'] === '100m');
+    const { code, stderr } = await app.tryDeploy([asking('new', '1100m')], '--timeout', '6s');
+    context.expect([code, stderr.includes('lacks room')]).toEqual([1, false]);
+    context.expect(await Promise.all([deployment('old'), job('seed')].map(app.live))).not.toContain(undefined);
   });
 
   test('names the post hooks that it may have needed', async (context) => {

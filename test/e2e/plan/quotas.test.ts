@@ -47,16 +47,19 @@ describe.concurrent('a quota', () => {
   });
 
   // With a limit of 2, each dry run is refused too.
-  test.for(['2', '3'])('of %s may have room after a Job, or a deletion that cascades', async (hard, context) => {
-    const app = await limited(context, 'services', hard);
-    await app.deploy([configMap('owner')]);
-    const { apiVersion, kind, metadata } = await app.live(configMap('owner'));
-    const ownerReferences = [{ apiVersion, kind, name: metadata.name, uid: metadata.uid }];
-    for (const name of ['a', 'b']) await app.place({ ...service(name), metadata: { name, ownerReferences } });
-    await counted(app, 'services', '2');
-    await app.plan([configMap('owner'), hook(job('tidy'), 'pre-upgrade'), service('c'), service('d')]);
-    await app.deploy(['c', 'd'].map((name) => hook(service(name), 'post-upgrade')));
-  });
+  test.for(['2', '3'])(
+    'of %s may have room after a deletion that cascades, but not after any Job',
+    async (hard, context) => {
+      const app = await limited(context, 'services', hard);
+      await app.deploy([configMap('owner')]);
+      const { apiVersion, kind, metadata } = await app.live(configMap('owner'));
+      const ownerReferences = [{ apiVersion, kind, name: metadata.name, uid: metadata.uid }];
+      for (const name of ['a', 'b']) await app.place({ ...service(name), metadata: { name, ownerReferences } });
+      await counted(app, 'services', '2');
+      await app.refused([configMap('owner'), hook(job('migrate'), 'pre-upgrade'), service('c'), service('d')]);
+      await app.deploy(['c', 'd'].map((name) => hook(service(name), 'post-upgrade')));
+    },
+  );
 
   test.for([
     ['the record', '2', '2', []],
@@ -80,6 +83,31 @@ describe.concurrent('a quota', () => {
     await app.deploy([configMap('a')], '--history-max', '2');
     context.expect((await app.records()).map(({ version }) => version)).toEqual([1, 4]);
     context.expect(await app.live(configMap('c'))).toBeUndefined();
+  });
+
+  test('keeps the only record of an object if its going would not be enough', async (context) => {
+    const app = await release(context);
+    await app.deploy([configMap('a')]);
+    await app.tryDeploy([configMap('b'), job('b', { image: 'sandbox/crash-loop' })]);
+    await app.place(quota({ secrets: '1' }));
+    await counted(app, 'secrets', '2');
+    context.expect((await app.tryDeploy([configMap('c')], '--history-max', '2', '--timeout', '1s')).code).toBe(1);
+    context.expect(await app.statuses()).toEqual(['deployed', 'failed']);
+  });
+
+  test('refuses a claim that can never fit, before its workload is touched', async (context) => {
+    const app = await limited(context, 'requests.storage', '10Gi');
+    await app.deploy([deployment('web'), configMap('dropped')]);
+    const next = [deployment('web', { image: 'app:2' }), hook(claim('data', '100Gi'), 'post-upgrade')];
+    context.expect(await app.refused(next)).toContain('exceeded quota');
+  });
+
+  test('has room for a post hook from dropped objects, though deletions otherwise come last', async (context) => {
+    const app = await limited(context, 'services', '1');
+    await app.deploy([service('a')]);
+    await counted(app, 'services', '1');
+    await app.deploy([hook(service('b'), 'post-upgrade')], '--rollback-on-failure');
+    context.expect(await app.live(service('a'))).toBeUndefined();
   });
 
   test('is passed over if the plan raises it', async (context) => {

@@ -110,12 +110,15 @@ describe.concurrent('a claim that a workload mounts', () => {
     await eventually(async () => (await podsIn(app)).some(({ status }) => status.phase === 'Running'));
   });
 
-  test('keeps its pod, and so its data, if someone else has deleted it', async (context) => {
+  test('keeps its pods, and so its data, if someone else has deleted it', async (context) => {
     const app = await scene(context);
-    await app.deploy([data, web]);
+    const chart = [data, web, hook(mounting('seed'), 'post-install')];
+    await app.deploy(chart);
     await app.remove(data);
-    const running = app.start(['deploy', app.name, app.chart([data, web])]);
+    const running = app.start(['deploy', app.name, app.chart(chart)]);
     await running.says('until no pod names it');
-    context.expect((await podsIn(app)).map(({ metadata }) => metadata.deletionTimestamp)).toEqual([undefined]);
+    context
+      .expect((await podsIn(app)).map(({ metadata }) => metadata.deletionTimestamp))
+      .toEqual([undefined, undefined]);
   });
 });
