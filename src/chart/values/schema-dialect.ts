@@ -13,10 +13,13 @@ export function draftOf(schema: Json): SchemaDraft {
 /** Changes a schema, which was parsed from `text`, so that the validator reads it as Helm's does. */
 export function adaptSchema(schema: Json, text: string, instance: Json): void {
   const foreign = foreignKeywords(schema);
-  if (!['pattern', ...foreign].some((keyword) => text.includes(`"${keyword}`))) return;
+  if (!['pattern', 'format', ...foreign].some((keyword) => text.includes(`"${keyword}`))) return;
   const adaptPatterns = patternAdapter(instance);
+  // Helm's validator enforces `format` only up to draft 7.
+  const ignoresFormats = !['4', '7'].includes(draftOf(schema));
   visit(schema, (rules) => {
     for (const keyword of foreign) delete rules[keyword];
+    if (ignoresFormats && typeof rules.format === 'string') delete rules.format;
     adaptPatterns(rules);
   });
 }
@@ -31,10 +34,11 @@ function foreignKeywords(schema: Json): string[] {
 function visit(schema: Json | undefined, change: (rules: JsonObject) => void): void {
   if (Array.isArray(schema)) for (const item of schema) visit(item, change);
   if (!isJsonObject(schema)) return;
-  change(schema);
   for (const [keyword, value] of Object.entries(schema)) {
     if (Object.hasOwn(ignoredKeyword, keyword)) continue;
     const members = Object.hasOwn(schemaMapKeyword, keyword) && isJsonObject(value) ? Object.values(value) : [value];
     for (const member of members) visit(member, change);
   }
+  // Last, so that what it adds is not visited.
+  change(schema);
 }

@@ -26,6 +26,7 @@ function problemOf({ keyword, keywordLocation, error }: OutputUnit): string {
       /^Instance type "(.*)" is invalid\. Expected (.*)/,
       (_, got, want) => `got ${got}, want ${want.replaceAll('", "', ' or ').replaceAll('"', '')}`,
     )
+    .replace(/^(String does not match) format "pattern:.*/s, '$1 pattern')
     .replace(/^(?:Instance|String|Array) /, '')
     .replace(/\.$/, '');
   return /\/(?:anyOf|oneOf)\/\d/.test(keywordLocation) ? `${problem} (in one of the alternatives)` : problem;

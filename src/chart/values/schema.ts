@@ -54,8 +54,7 @@ async function findViolations(data: Buffer, instance: Json, file: string): Promi
   const hasReferences = /"\$(?:ref|dynamicRef|recursiveRef)"/.test(text);
   // Indexing costs more than validating, and only references need it.
   if (hasReferences) dereference(schema, index, new URL(BASE_ADDRESS));
-  // Helm's validator enforces `format` only up to draft 7.
-  const options = { draft, shortCircuit: false, formatAssertions: draft === '4' || draft === '7' };
+  const options = { draft, shortCircuit: false, formatAssertions: true };
 
   const fetched = new Set<string>();
   for (;;) {

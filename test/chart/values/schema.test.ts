@@ -66,6 +66,7 @@ test.for([
   [String.raw`^a\-b$`, 'a-b', 'ab'],
   ['(?i)^on$', 'ON', 'off'],
   ['^[[:alpha:]]+$', 'abc', 'a1'],
+  ['^[^][]+$', 'abc', 'a]'],
 ])("reads Go's pattern %s", async ([pattern, good, bad]) => {
   const schema = {
     properties: { a: { pattern }, m: { patternProperties: { [pattern]: true }, additionalProperties: false } },
@@ -78,6 +79,16 @@ test("checks a long list against Go's pattern within the time limit", async () =
   const list = Array.from({ length: 50_000 }, (_, index) => `v-${index}`);
   const schema = { properties: { list: { items: { pattern: String.raw`^v\-\d+$` } } } };
   expect(await faultsOf(schema, { list: [...list, 'v'] })).toEqual(['list.50000: does not match pattern']);
+});
+
+test("applies Go's pattern to long texts, and beside the schema's other rules", async () => {
+  const schema = { properties: { a: { pattern: '(?i)^x', format: 'email', allOf: [{ minLength: 2 }] } } };
+  const long = 'X'.repeat(40_000);
+  expect(await faultsOf(schema, { a: long, dashboard: long })).toEqual([]);
+  expect(await faultsOf(schema, { a: 'y', dashboard: long })).toEqual([
+    'a: is too short (1 < 2)',
+    'a: does not match pattern',
+  ]);
 });
 
 test("keeps apart two of Go's patterns that match the same keys", async () => {
