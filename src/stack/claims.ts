@@ -1,4 +1,4 @@
-import { groupBy } from '../base/collections.ts';
+import { groupBy, memoize } from '../base/collections.ts';
 import { DavitError } from '../base/errors.ts';
 import { describeRef, keyOf, type ObjectRef } from '../base/object.ts';
 import { belongsToRelease } from '../resource/ownership.ts';
@@ -50,12 +50,23 @@ export function settleClaims(jobs: readonly Job[]): void {
   const claims = groupBy(jobs.filter(isDeploy).flatMap(claimsOf), ({ job, ref }) => placeOf(job, ref));
   refuseRivals(claims.values());
   const holderOf = (job: Job, ref: ObjectRef): Job | undefined => claims.get(placeOf(job, ref))?.[0]?.job;
+  // A policy can keep a holder from writing its object, and then it adopts nothing.
+  const writesOf = memoize(
+    (job: Job) =>
+      new Set(
+        planOf(job)
+          ?.changes.filter(({ action }) => action !== 'delete')
+          .map(keyOf),
+      ),
+  );
 
   for (const job of jobs) {
     for (const change of planOf(job)?.changes.filter(({ action }) => action === 'delete') ?? []) {
       // An object that moves to another release is adopted before its old release could delete it.
       const heir = holderOf(job, change);
-      if (heir && !putAfter(job, heir) && !reachable(heir.needs, ({ needs }) => needs).has(job)) {
+      if (heir && putAfter(job, heir)) {
+        if (writesOf(heir).has(keyOf(change))) job.heirs = (job.heirs ?? new Map()).set(change, heir);
+      } else if (heir && !reachable(heir.needs, ({ needs }) => needs).has(job)) {
         const message = `${describeRef(change)} moves to release ${heir.member.id}, which must wait for room until ${job.member.id} has deleted it`;
         throw new DavitError('stack', message, {
           at: heir.at?.(),

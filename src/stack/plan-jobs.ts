@@ -9,6 +9,7 @@ import {
   ancestorsOf,
   blame,
   type DeployJob,
+  expectedPlanOf,
   isDeploy,
   type Job,
   optionsOf,
@@ -132,7 +133,7 @@ export function describeAgenda({ name, environment, jobs, dropped, warnings }: A
     ...job.member,
     action: job.action,
     after: [...predecessorsOf(job)].map(({ member }) => member.id),
-    plan: planOf(job),
+    plan: expectedPlanOf(job),
   }));
   const hasChanges = releases.some(({ plan }) => plan?.hasChanges);
   return { formatVersion: 1, name, environment, hasChanges, releases, dropped, warnings };

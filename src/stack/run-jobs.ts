@@ -15,10 +15,10 @@ import {
   ancestorsOf,
   blame,
   type DeployJob,
+  expectedPlanOf,
   isDeploy,
   type Job,
   optionsOf,
-  planOf,
   predecessorsOf,
   type RemovalJob,
 } from './job.ts';
@@ -99,7 +99,7 @@ async function runRemoval(job: RemovalJob, { isReviewed, isUninstall, signal, on
 
 function checkAllConsent(jobs: readonly Job[]): void {
   const refusals = jobs.flatMap((job) => {
-    const plan = planOf(job);
+    const plan = expectedPlanOf(job);
     try {
       if (plan) checkConsent(plan, job.options.allowDataLoss);
       return [];

@@ -135,6 +135,36 @@ describe.concurrent('a davit.yaml', () => {
     expect((await outcomes('deploy --allow-data-loss')).by).toEqual({ first: 'changed', db: 'changed' });
   });
 
+  test('a claim that moves to another release is kept, and needs no consent', async (context) => {
+    const { write, run, outcomes, get } = await scene(context);
+    const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
+    const holder = { wait: false, takeOwnership: true, ...objects(object('PersistentVolumeClaim', 'data', { spec })) };
+    write([{ name: 'a', ...holder }]);
+    await outcomes('deploy');
+    const { uid } = (await get('PersistentVolumeClaim', 'data')).metadata;
+
+    const metadata = { name: 'data', annotations: { 'davit.dev/deploy-on': 'rollback' } };
+    write([
+      { name: 'a' },
+      { name: 'b', ...holder, ...objects(object('PersistentVolumeClaim', 'data', { spec, metadata })) },
+    ]);
+    expect((await run('plan')).stdout).toContain('data loss');
+
+    write([{ name: 'a' }, { name: 'b', ...holder }]);
+    const { stdout } = await run('plan --out saved.plan');
+    expect(stdout).toMatch(/moves to release \S+\/b/);
+    expect(stdout).not.toMatch(/data loss|to delete/);
+    expect((await outcomes('deploy --plan saved.plan')).by).toEqual({ a: 'changed', b: 'changed' });
+
+    write([
+      { name: 'b', installed: false },
+      { name: 'c', ...holder },
+    ]);
+    expect((await outcomes('deploy')).by).toEqual({ b: 'changed', c: 'changed' });
+    const { metadata: live } = await get('PersistentVolumeClaim', 'data');
+    expect([live.uid, live.deletionTimestamp]).toEqual([uid, undefined]);
+  });
+
   test('a failure skips only what needs it, and the summary lists all', async (context) => {
     const { write, run } = await scene(context);
     write([
