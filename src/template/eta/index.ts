@@ -46,7 +46,8 @@ class Sandbox {
   /** Node's watchdog also stops what QuickJS cannot interrupt: its built-in functions, and Eta's parser. */
   limit<Result>(file: string, work: (quickJs: QuickJSWASMModule, deadline: number) => Result): Result {
     if (this.refusal) throw this.refusal;
-    const deadline = Date.now() + this.remainingMs;
+    const [start, usage] = [Date.now(), process.cpuUsage()];
+    const deadline = start + this.remainingMs;
     this.watched.work = (): Result => work(this.quickJs, deadline);
     try {
       // The watchdog skips `finally` blocks, so the budget in force is put back from outside it.
@@ -58,7 +59,10 @@ class Sandbox {
       } else if (isDavitError(error, 'limit')) this.refusal = error;
       throw this.refusal ?? error;
     } finally {
-      this.remainingMs = Math.max(0, deadline - Date.now());
+      // The clock also runs while a busy machine does other things, and processor time includes other threads.
+      const { user, system } = process.cpuUsage(usage);
+      const used = Math.min(Date.now() - start, Math.round((user + system) / 1000));
+      this.remainingMs = Math.max(0, this.remainingMs - used);
     }
   }
 }
