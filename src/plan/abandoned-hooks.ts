@@ -4,7 +4,7 @@ import { type Cluster, type Discovery, isKubeError } from '../kube/types.ts';
 import { statusOf } from '../readiness/status.ts';
 import { HELM_HOOK, HELM_HOOK_DELETE_POLICY } from '../resource/annotations.ts';
 import { isFleetingHook, isMadeBy, ownerOf } from '../resource/ownership.ts';
-import { type Resource, runsOnce } from '../resource/resource.ts';
+import type { Resource } from '../resource/resource.ts';
 import type { Intent } from './intent.ts';
 import type { Removal } from './removals.ts';
 import { servedVersion } from './scope.ts';
@@ -12,13 +12,13 @@ import { stagesOf } from './stages.ts';
 
 const REASON = 'a hook of a run that was stopped before it could apply the delete policy';
 
-function isTest(hook: Resource): boolean {
-  return stagesOf(hook, 'test').length > 0;
-}
-
-/** From when on a stopped run may have made the hook. A test that is killed leaves no trace in the record. */
-function earliestCreation(hook: Resource, { unsettledHooks }: Intent): number {
-  return isTest(hook) ? 0 : (unsettledHooks.get(hook.key) ?? Infinity);
+/**
+ * From when on a stopped run may have made the hook. A test leaves no trace in the record and holds no lock, so it may
+ * still be under way: only an uninstall clears up after it.
+ */
+function earliestCreation(hook: Resource, { unsettledHooks, operation }: Intent): number {
+  if (stagesOf(hook, 'test').length > 0) return operation === 'uninstall' ? 0 : Infinity;
+  return unsettledHooks.get(hook.key) ?? Infinity;
 }
 
 /** Whether such a run did make it, and its policy deletes it as it stands. One that still runs goes by either policy. */
@@ -31,8 +31,6 @@ function isAbandoned(hook: Resource, live: KubeObject, intent: Intent): boolean 
   if (!isAlike || Date.parse(creationTimestamp) < earliestCreation(hook, intent)) return false;
   const { tracking, deleteOn } = hook.policy;
   const { state } = statusOf(live, tracking, { hook: true });
-  // A test holds no lock, so it may be under way, and still need all but the Jobs and Pods that have ended.
-  if (isTest(hook) && intent.operation !== 'uninstall' && (state === 'waiting' || !runsOnce(live))) return false;
   return state === 'waiting' || deleteOn.includes(state === 'failed' ? 'failed' : 'succeeded');
 }
 

@@ -123,10 +123,10 @@ export async function observeRemovals(
   // Even a run that has such a hook does not replace the one before.
   const generated = intent.held.filter(({ object }) => !object.metadata.name);
   const unreplaced = [...new Set([...unwanted, ...generated])].filter((resource) => !mustWait(resource));
-  const [found, abandoned] = await Promise.all([
-    readLive(cluster, discovery, queries, signal, intent.ahead),
-    findAbandoned(cluster, discovery, intent, unreplaced, signal),
-  ]);
+  const found = await readLive(cluster, discovery, queries, signal, intent.ahead);
+  const absent = new Set(due.filter(({ key }) => !found.has(key)));
+  const suspects = unreplaced.filter((resource) => !absent.has(resource));
+  const abandoned = await findAbandoned(cluster, discovery, intent, suspects, signal);
   const removals = abandoned.filter(({ resource, live }) => !reasonToStay(resource, live, intent));
   const result: Removals = { removals, leftovers: [], carried: dropped.filter(mustWait) };
   const tidied = new Set(removals.map(({ resource }) => resource.key));

@@ -1,5 +1,5 @@
 import { describe, test } from 'vitest';
-import { cluster, eventually } from '../../support/cluster.ts';
+import { auditedRequests, auditMark, cluster, eventually } from '../../support/cluster.ts';
 import { claim, configMap, hook, job, kept } from '../../support/objects.ts';
 import { actionsOf } from '../../support/release.ts';
 import { scene } from './scene.ts';
@@ -98,7 +98,7 @@ describe.concurrent('the hooks of a stopped run', () => {
     context.expect(await hooksLeft(app)).toEqual([theirs.metadata.name]);
   });
 
-  test('of a test go with a deploy if they have ended, and else with the uninstall', async (context) => {
+  test('of a test go with the uninstall, and cost a deploy no request', async (context) => {
     const app = await scene(context);
     const check = (object, weight) => hook(object, 'test', { deletePolicy: 'hook-succeeded', weight });
     const tests = [check(configMap('input'), 0), check(job('done'), 1), check(endless(), 2)];
@@ -106,10 +106,13 @@ describe.concurrent('the hooks of a stopped run', () => {
     const running = app.start(['test', app.name]);
     await eventually(() => app.live(job('last')));
     running.child.kill('SIGKILL');
-    await eventually(async () => (await app.live(job('done'))).status.completionTime);
-    context.expect((await app.plan([main, ...tests])).hasChanges).toBe(false);
+    await running.done;
+    const since = auditMark();
     await app.deploy([main, ...tests], '--always');
-    context.expect(await hooksLeft(app)).toEqual(['input', 'last']);
+    context
+      .expect(await auditedRequests({ namespace: app.namespace, verb: 'get', name: 'done' }, { since }))
+      .toEqual([]);
+    context.expect(await hooksLeft(app)).toEqual(['done', 'input', 'last']);
     await app.uninstall();
     context.expect(await hooksLeft(app)).toEqual([]);
   });
