@@ -3,7 +3,6 @@ import { DavitError } from '../base/errors.ts';
 import { describeRef, keyOf, type ObjectRef } from '../base/object.ts';
 import { belongsToRelease } from '../resource/ownership.ts';
 import { isKind } from '../resource/resource.ts';
-import { reachable } from './file/select.ts';
 import { ancestorsOf, type DeployJob, isDeploy, type Job, planOf } from './job.ts';
 
 const MOST_NAMED = 20;
@@ -62,17 +61,10 @@ export function settleClaims(jobs: readonly Job[]): void {
 
   for (const job of jobs) {
     for (const change of planOf(job)?.changes.filter(({ action }) => action === 'delete') ?? []) {
-      // An object that moves to another release is adopted before its old release could delete it.
+      // The heir runs first if it can, so that the object always has a release. Otherwise a deploy leaves it in place.
       const heir = holderOf(job, change);
-      if (heir && putAfter(job, heir)) {
-        if (writesOf(heir).has(keyOf(change))) job.heirs = (job.heirs ?? new Map()).set(change, heir);
-      } else if (heir && !reachable(heir.needs, ({ needs }) => needs).has(job)) {
-        const message = `${describeRef(change)} moves to release ${heir.member.id}, which must wait for room until ${job.member.id} has deleted it`;
-        throw new DavitError('stack', message, {
-          at: heir.at?.(),
-          hint: 'make room in one deploy, and move it in the next',
-        });
-      }
+      if (heir && (putAfter(job, heir) || isDeploy(job)) && writesOf(heir).has(keyOf(change)))
+        job.heirs = (job.heirs ?? new Map()).set(keyOf(change), heir.member.id);
       // A namespace takes the records of the releases in it along, so those are uninstalled first.
       const isTenant = (other: Job): boolean =>
         !isDeploy(other) && other.cluster.server === job.cluster.server && other.member.namespace === change.name;

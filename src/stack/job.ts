@@ -2,7 +2,7 @@ import type { DraftOptions, PreparedDraft } from '../actions/plan-draft.ts';
 import type { Ground, Session } from '../actions/session.ts';
 import { DavitError, isDavitError, messageOf, type Position } from '../base/errors.ts';
 import type { Cluster } from '../kube/types.ts';
-import type { Change, Plan } from '../plan/plan.ts';
+import type { Plan } from '../plan/plan.ts';
 import type { Revision } from '../release/history.ts';
 import { reachable } from './file/select.ts';
 import type { SavedRemoval, StackMember, StackOverrides } from './types.ts';
@@ -15,8 +15,8 @@ interface Common {
   needs: Job[];
   /** It runs after these, however they end. */
   follows: Job[];
-  /** The deletions in its plan that will not happen, as a release before it adopts the object. */
-  heirs?: Map<Change, Job>;
+  /** The objects that it drops and does not delete: by key, the release that adopts each. */
+  heirs?: Map<string, string>;
   /** Where the file lists it. */
   at?(): Position;
 }
@@ -57,16 +57,6 @@ export function isDeploy(job: Job): job is DeployJob {
 
 export function planOf(job: Job): Plan | undefined {
   return isDeploy(job) ? job.prepared?.plan : job.plan;
-}
-
-/** The plan as it will be at the job's turn, when other releases have adopted what moves to them. */
-export function expectedPlanOf(job: Job): Plan | undefined {
-  const [plan, { heirs }] = [planOf(job), job];
-  if (!plan || !heirs) return plan;
-  const moved = [...heirs].map(([{ apiVersion, kind, namespace, name }, heir]) => {
-    return { apiVersion, kind, namespace, name, reason: `it moves to release ${heir.member.id}` };
-  });
-  return { ...plan, changes: plan.changes.filter((change) => !heirs.has(change)), kept: [...plan.kept, ...moved] };
 }
 
 export function predecessorsOf({ needs, follows }: Job): Set<Job> {

@@ -9,7 +9,6 @@ import {
   ancestorsOf,
   blame,
   type DeployJob,
-  expectedPlanOf,
   isDeploy,
   type Job,
   optionsOf,
@@ -17,6 +16,7 @@ import {
   predecessorsOf,
   type RemovalJob,
 } from './job.ts';
+import { expectedPlanOf } from './moves.ts';
 import { checkSavedRemoval } from './saved-stack.ts';
 import type { StackPlan } from './types.ts';
 import { bearsOn, mayMakeRoom, precedingOf, upcomingIn } from './upcoming.ts';

@@ -15,7 +15,6 @@ import {
   ancestorsOf,
   blame,
   type DeployJob,
-  expectedPlanOf,
   isDeploy,
   type Job,
   optionsOf,
@@ -23,6 +22,7 @@ import {
   type RemovalJob,
 } from './job.ts';
 import { DEFAULT_PARALLEL } from './limits.ts';
+import { expectedPlanOf, sparingMoves } from './moves.ts';
 import { describeAgenda } from './plan-jobs.ts';
 import type { ReleaseOutcome, StackResult, StackRunOptions } from './types.ts';
 import { precedingOf, stillUpcomingFor } from './upcoming.ts';
@@ -78,8 +78,11 @@ async function runDeploy(job: DeployJob, { isReviewed, followsChange, signal, on
     checkWithin(planned.plan, fresh.plan);
     return fresh;
   };
-  const { changed, plan, notes } = await makeRevision(session, options, prepare, (failure) =>
-    recover(session, failure, options),
+  const { changed, plan, notes } = await makeRevision(
+    session,
+    options,
+    async (ground) => sparingMoves(job, await prepare(ground)),
+    (failure) => recover(session, failure, options),
   );
   return { outcome: changed ? 'changed' : 'unchanged', plan, notes: changed ? notes : undefined };
 }

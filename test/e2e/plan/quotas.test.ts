@@ -208,8 +208,9 @@ describe.concurrent('a node port in a davit.yaml', () => {
     context.expect(code, stderr).toBe(0);
   });
 
-  test('is not awaited at the cost of an object that would be adopted too late', async (context) => {
-    const { stderr } = await handOver(context, [], { takeOwnership: true }, [configMap('moved')]);
-    context.expect(stderr).toMatch(/ConfigMap \S+moved moves to release \S*app, which must wait for room/);
+  test('is awaited by a release that also adopts an object of the one that frees it', async (context) => {
+    const { code, stderr } = await handOver(context, [], { takeOwnership: true }, [configMap('moved')]);
+    context.expect(code, stderr).toBe(0);
+    context.expect(stderr).not.toMatch(/(delet|creat)\w+ ConfigMap \S*moved/i);
   });
 });

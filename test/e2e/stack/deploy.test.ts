@@ -165,6 +165,45 @@ describe.concurrent('a davit.yaml', () => {
     expect([live.uid, live.deletionTimestamp]).toEqual([uid, undefined]);
   });
 
+  test.for([
+    ['to a release that needs the old one', ['a'], 'deploy'],
+    ['both ways', [], 'deploy'],
+    ['both ways, by a saved plan', [], 'deploy --plan saved.plan'],
+  ])('claims that move %s are never deleted', async ([, needs, command], context) => {
+    const { write, run, outcomes, get } = await scene(context);
+    const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
+    const holding = (name) => objects(object('PersistentVolumeClaim', name, { spec }));
+    const head = { defaults: { wait: false, takeOwnership: true } };
+    const live = () => Promise.all(['x', 'y'].map(async (name) => (await get('PersistentVolumeClaim', name)).metadata));
+    write(
+      [
+        { name: 'a', ...holding('x') },
+        { name: 'b', ...holding('y') },
+      ],
+      head,
+    );
+    await outcomes('deploy');
+    const before = await live();
+
+    write(
+      [
+        { name: 'a', ...holding('y') },
+        { name: 'b', needs, ...holding('x') },
+      ],
+      head,
+    );
+    expect((await run('plan --out saved.plan')).stdout).not.toMatch(/data loss|to delete/);
+    const graph = (await run('plan --graph')).stdout;
+    expect(graph).toContain('keep PersistentVolumeClaim');
+    expect(graph).not.toContain('delete PersistentVolumeClaim');
+    expect((await outcomes(command)).by).toEqual({ a: 'changed', b: 'changed' });
+
+    const after = await live();
+    expect(after.map(({ uid, deletionTimestamp }) => deletionTimestamp ?? uid)).toEqual(before.map(({ uid }) => uid));
+    expect(after.map(({ annotations }) => annotations['meta.helm.sh/release-name'])).toEqual(['b', 'a']);
+    expect((await run('plan --exit-code')).code).toBe(0);
+  });
+
   test('a failure skips only what needs it, and the summary lists all', async (context) => {
     const { write, run } = await scene(context);
     write([

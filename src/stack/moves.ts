@@ -1,0 +1,38 @@
+import type { Prepared } from '../actions/session.ts';
+import { describeRef, keyOf } from '../base/object.ts';
+import { orderSteps } from '../plan/order.ts';
+import type { Plan } from '../plan/plan.ts';
+import { type Job, planOf } from './job.ts';
+
+function withMovesKept(plan: Plan, heirs: NonNullable<Job['heirs']>): Plan {
+  const moved = plan.changes
+    .filter((change) => heirs.has(keyOf(change)))
+    .map(({ apiVersion, kind, namespace, name }) => ({ apiVersion, kind, namespace, name }))
+    .map((ref) => ({ ...ref, reason: `it moves to release ${heirs.get(keyOf(ref))}` }));
+  const labels = new Map(moved.map((ref) => [`delete ${describeRef(ref)}`, `keep ${describeRef(ref)}`]));
+  return {
+    ...plan,
+    changes: plan.changes.filter((change) => !heirs.has(keyOf(change))),
+    kept: [...plan.kept, ...moved],
+    steps: plan.steps.map((step) => {
+      const label = labels.get(step.label);
+      return label ? { ...step, label, gate: true } : step;
+    }),
+  };
+}
+
+/** The plan as it will be at the job's turn: what another release adopts is not deleted. */
+export function expectedPlanOf(job: Job): Plan | undefined {
+  const plan = planOf(job);
+  return plan && job.heirs ? withMovesKept(plan, job.heirs) : plan;
+}
+
+/** Leaves in place what a release after this one is to adopt. */
+export function sparingMoves<T extends Prepared>({ heirs }: Job, prepared: T): T {
+  if (!heirs) return prepared;
+  const { work, plan } = prepared;
+  const removals = work.removals.filter(({ resource }) => !heirs.has(resource.key));
+  if (removals.length === work.removals.length) return prepared;
+  const steps = orderSteps(work.intent, work.settings, work.tasks, removals);
+  return { ...prepared, work: { ...work, removals, steps }, plan: withMovesKept(plan, heirs) };
+}
