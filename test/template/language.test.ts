@@ -36,6 +36,7 @@ const OUTPUTS = [
   ['{{ $ = .deep }}{{ $.er.est }}{{ .s }}{{ $1 := 1 }}{{ $é := $1 }}{{ $é }}', 'xtext1'],
   ['{{ if $a := .empty }}{{ else if $b := 2 }}{{ $a }}{{ $b }}{{ end }}', '2'],
   ['{{ $a := 1 }}{{ if false }}{{ $a := 2 }}{{ else }}{{ $a }}{{ end }}', '1'],
+  ['{{ $a := 0 }}{{ range $a := .list }}{{ $a }}{{ $a := 1 }}{{ $ := 2 }}{{ end }}{{ $a }}{{ $.s }}', 'abc0text'],
   // Blocks
   ['{{ if .f }}a{{ else if .none }}b{{ else if(.t) }}c{{ else }}d{{ end }}e', 'ce'],
   ['{{ with .empty }}a{{ else with .deep }}{{ .er }}{{ else }}c{{ end }}{{ .s }}', 'map[est:x]text'],

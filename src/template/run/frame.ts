@@ -19,6 +19,8 @@ export interface Scope {
   dot: Operand;
   name: string;
   value: Operand;
+  /** The earlier variable of the same name. */
+  hidden: Scope | undefined;
   loop: Loop | undefined;
 }
 
@@ -39,6 +41,10 @@ export interface Frame {
   definitions: Definitions;
   data: Operand;
   scope: Scope;
+  /** The innermost scope of each variable. Made by the first declaration, as most templates have none. */
+  variables: Map<string, Scope | undefined> | undefined;
+  /** The scope of `$`. */
+  root: Scope;
   statement: number;
   /** The step of the statement's pipeline to run next. */
   step: number;
@@ -47,19 +53,25 @@ export interface Frame {
 }
 
 export function pushScope(frame: Frame, dot: Operand, name: string, value: Operand): Scope {
-  frame.scope = { outer: frame.scope, statement: frame.statement, dot, name, value, loop: undefined };
+  if (name) frame.variables ??= new Map();
+  const hidden = name ? frame.variables?.get(name) : undefined;
+  frame.scope = { outer: frame.scope, statement: frame.statement, dot, name, value, hidden, loop: undefined };
+  if (name) frame.variables?.set(name, frame.scope);
   return frame.scope;
 }
 
 /** Ends the scopes that were made at statement `first` or later. */
 export function popScopes(frame: Frame, first: number): void {
-  while (frame.scope.statement >= first) frame.scope = frame.scope.outer as Scope;
+  while (frame.scope.statement >= first) {
+    const { name, hidden, outer } = frame.scope;
+    if (name) frame.variables?.set(name, hidden);
+    frame.scope = outer as Scope;
+  }
 }
 
 export function findVariable(frame: Frame, name: string): Scope {
-  for (let scope: Scope | undefined = frame.scope; scope; scope = scope.outer) {
-    if (scope.name === name) return scope;
-  }
+  const scope = frame.variables?.get(name) ?? (name === '$' && frame.root);
+  if (scope) return scope;
   throw new Fault(`undefined variable: ${name}`, `declare it with ${name} := ..., in this block or one around it`);
 }
 

@@ -68,9 +68,31 @@ export class Machine {
       if (entry === 'include') checkIncludeRecursion(this.countInclude(target, 1), target);
     }
     const data = given ?? undefined;
-    const scope = { outer: undefined, statement: -1, dot: data, name: '$', value: data, loop: undefined };
+    const scope = {
+      outer: undefined,
+      statement: -1,
+      dot: data,
+      name: '$',
+      value: data,
+      hidden: undefined,
+      loop: undefined,
+    };
     const trace = this.tracing ? new TracedOutput(template, entry) : undefined;
-    this.frame = { template, entry, caller, depth, definitions, data, scope, statement: 0, step: 0, output: '', trace };
+    this.frame = {
+      template,
+      entry,
+      caller,
+      depth,
+      definitions,
+      data,
+      scope,
+      variables: undefined,
+      root: scope,
+      statement: 0,
+      step: 0,
+      output: '',
+      trace,
+    };
   }
 
   private leave({ entry, template, caller, output, trace }: Frame): void {

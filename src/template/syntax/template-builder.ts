@@ -23,7 +23,9 @@ export class TemplateBuilder {
   /** The statement that the next text belongs to. */
   last: Statement;
   private readonly blocks: Block[] = [];
+  /** In the order of their first declaration, as a second one ends no later than the first. */
   private readonly variables: string[] = [];
+  private readonly declared = new Set<string>();
 
   constructor(name: string, offset: number) {
     this.name = name;
@@ -49,7 +51,7 @@ export class TemplateBuilder {
 
     this.last.length = length;
     if (action.needs.length > 0) this.checkVariables(action, offset);
-    if (action.declares.length > 0) this.variables.push(...action.declares);
+    if (action.declares.length > 0) this.declare(action.declares);
   }
 
   private push(kind: Statement['kind'], action: Action, offset: number): Statement {
@@ -68,9 +70,16 @@ export class TemplateBuilder {
     return this.last;
   }
 
+  private declare(names: readonly string[]): void {
+    for (const name of names) {
+      if (!this.declared.has(name)) this.variables.push(name);
+      this.declared.add(name);
+    }
+  }
+
   private checkVariables(action: Action, offset: number): void {
     for (const name of action.needs) {
-      if (this.variables.lastIndexOf(name) >= 0) continue;
+      if (this.declared.has(name)) continue;
       const hint = `declare it with ${name} := ... before this point; a variable lasts only until the end of its block`;
       throw new SyntaxFault(`undefined variable "${name}"`, offset, hint);
     }
@@ -104,7 +113,7 @@ export class TemplateBuilder {
     for (let at = 0; at < block.exits.length; at++) (block.exits[at] as Statement).jump = end;
     (this.statements[block.start] as Statement).end = end;
     this.push('end', action, offset).jump = block.start;
-    if (this.variables.length > block.variableCount) this.variables.length = block.variableCount;
+    while (this.variables.length > block.variableCount) this.declared.delete(this.variables.pop() as string);
   }
 
   private endBranch(block: Block, offset: number): void {
