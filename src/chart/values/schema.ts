@@ -48,7 +48,8 @@ export async function checkSchemas(charts: readonly PlacedChart[], values: Value
 
 async function findViolations(data: Buffer, instance: Json, file: string): Promise<OutputUnit[]> {
   const index: SchemaIndex = Object.create(null);
-  const text = decodeText(data, file);
+  // As in Go, a byte that is not UTF-8, such as one in a description, is replaced.
+  const text = data.toString();
   const schema = parseSchema(text, instance);
   const draft = draftOf(schema as Json);
   const hasReferences = /"\$(?:ref|dynamicRef|recursiveRef)"/.test(text);

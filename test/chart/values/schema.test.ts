@@ -27,6 +27,11 @@ async function serve(files) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
+test('reads a schema whose description is in Windows-1252', async () => {
+  const schema = Buffer.from('{"description": "café", "required": ["a"]}', 'latin1');
+  await expect(renderFiles({ 'values.schema.json': schema })).rejects.toThrow('the values do not match');
+});
+
 test('lists every fault by its key, without the values', async () => {
   const schema = {
     required: ['name'],
