@@ -13,7 +13,7 @@ import {
 } from '../../src/index.ts';
 import { writeFiles } from '../support/files.ts';
 import { dockerRegistry, helm4 } from '../support/tools.ts';
-import { archiveOf, newHome, serveRepository, startRegistry, succeeds } from './support.ts';
+import { archiveOf, filesIn, newHome, serve, serveRepository, startRegistry, succeeds } from './support.ts';
 
 const definition = (name, dependencies = []) =>
   JSON.stringify({ apiVersion: 'v2', name, version: '1.0.0', dependencies });
@@ -172,11 +172,43 @@ test.each([
   [{ name: 'x', repository: 'file://../x' }, 'there is no chart at'],
   [{ name: 'x' }, 'is not in charts/'],
   [{ name: 'lib', version: '2.x', repository: 'file://../lib' }, 'has no version 2.x'],
-  [{ name: 'other', repository: 'file://../lib' }, 'is named lib'],
 ])('refuses the dependency %j', async (dependency, message) => {
   const home = newHome({ 'lib/Chart.yaml': definition('lib') });
   depend(home, dependency);
   await expect(updateDependencies(home.path('app'))).rejects.toThrow(message);
+});
+
+test('a file:// chart of another name is packed with a warning, and works once its parent is a subchart', async () => {
+  const home = newHome({
+    'lib/Chart.yaml': definition('lib'),
+    'lib/templates/a.yaml': 'kind: FromLib',
+    'app/charts/lib-0.9.0.tgz': archiveOf('lib', '0.9.0'),
+    'top/Chart.yaml': definition('top', [{ name: 'app', version: '1.x', repository: 'file://../app' }]),
+  });
+  depend(home, { name: 'other', version: '1.x', repository: 'file://../lib' });
+  const updated = await home.davit('dependency update app');
+  expect(updated).toMatchObject({ code: 0, stderr: expect.stringContaining('write name: lib, and alias: other') });
+  expect(vendored(home)).toEqual(['lib-1.0.0.tgz']);
+  expect((await home.davit('render top --dependency-update')).stdout).toContain('kind: FromLib');
+});
+
+test('an update passes over a version that the index has no URL for, and refuses a chart of another name', async () => {
+  const entries = {
+    db: [{ version: '1.1.0' }, { version: '1.0.0', urls: ['db.tgz'] }],
+    other: [{ version: '1.0.0', urls: ['db.tgz'] }],
+  };
+  const home = newHome({
+    'www/index.yaml': JSON.stringify({ apiVersion: 'v1', entries }),
+    'www/db.tgz': archiveOf('db', '1.0.0'),
+  });
+  const { url: repository } = await serve(filesIn(home.path('www')));
+  const update = (name, version) => {
+    depend(home, { name, version, repository });
+    return updateDependencies(home.path('app'));
+  };
+  expect(await update('db', '1.x')).toMatchObject([{ version: '1.0.0' }]);
+  await expect(update('db', '1.1.0')).rejects.toThrow('has no URL for db 1.1.0');
+  await expect(update('other', '1.x')).rejects.toThrow('is named db');
 });
 
 test('an update fetches an index once for all its charts, and a chart once for all its aliases', async () => {

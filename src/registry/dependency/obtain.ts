@@ -25,7 +25,7 @@ export interface DependencyOptions extends AccessOptions, VerifyOptions {
 export interface ObtainedDependency {
   locked: LockedDependency;
   /** Absent for a chart that is kept in charts/ and has no repository. */
-  file?: { name: string; data: Buffer };
+  file?: { name: string; chart: string; data: Buffer };
 }
 
 /** Replaces `@name` and `alias:name` with that repository's URL. */
@@ -51,6 +51,8 @@ export async function obtainAll(
     if (repository.startsWith('file://')) return fromFolder(parent.folder, wanted, options);
     if (!repository.includes('://')) throw notAUrl(wanted);
     const fetched = await openDownload(await downloaderAt(repository)(name, { version }), name, options);
+    const misnamed = nameFault(wanted, fetched.chart);
+    if (misnamed) throw misnamed;
     return obtained(wanted, fetched.chart, fetched.archive, fetched.version);
   };
   const limit = pLimit(MAX_PARALLEL_DOWNLOADS);
@@ -103,7 +105,19 @@ async function fromFolder(
   for (const fault of findDependencyFaults(chart)) {
     onProgress?.({ type: 'warning', message: `${fault.message}; first ${dependencyError(chart, [fault]).hint}` });
   }
+  // Nor this, since only the top chart's dependencies are looked for by name, and the parent may be a subchart.
+  const misnamed = nameFault(wanted, chart);
+  if (misnamed) {
+    onProgress?.({ type: 'warning', message: `${misnamed.message}, so it will count as missing; ${misnamed.hint}` });
+  }
   return obtained(wanted, chart, packArchive(chart.metadata.name, chart.raw));
+}
+
+function nameFault({ name }: LockedDependency, { metadata }: Chart): DavitError | undefined {
+  if (metadata.name === name) return undefined;
+  return new DavitError('chart', `the chart for the dependency ${name} is named ${metadata.name}`, {
+    hint: `write name: ${metadata.name}, and alias: ${name}`,
+  });
 }
 
 function notAUrl({ name, repository }: LockedDependency): DavitError {
@@ -128,10 +142,5 @@ function obtained(
   data: Buffer,
   version = metadata.version,
 ): ObtainedDependency {
-  if (metadata.name !== wanted.name) {
-    throw new DavitError('chart', `the chart for the dependency ${wanted.name} is named ${metadata.name}`, {
-      hint: `write name: ${metadata.name}, and alias: ${wanted.name}`,
-    });
-  }
-  return { locked: { ...wanted, version }, file: { name: archiveNameOf(metadata), data } };
+  return { locked: { ...wanted, version }, file: { name: archiveNameOf(metadata), chart: metadata.name, data } };
 }

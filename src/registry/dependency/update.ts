@@ -73,7 +73,10 @@ function vendor(
   const files = filesOf(obtained);
   const locked = obtained.map((dependency) => dependency.locked);
   const earlier = readLock(chart)?.dependencies ?? [];
-  const fetched = [...locked, ...earlier].filter(({ repository }) => repository).map(({ name }) => name);
+  const fetched = [
+    ...[...locked, ...earlier].filter(({ repository }) => repository).map(({ name }) => name),
+    ...obtained.flatMap(({ file }) => file?.chart ?? []),
+  ];
   const kept = locked.filter(({ repository }) => !repository).map(({ name }) => name);
 
   for (const [name, data] of files) writeFileAtomically(join(charts, name), data);

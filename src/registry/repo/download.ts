@@ -6,7 +6,7 @@ import { fetchByDigest, fetchByName, rememberAs } from '../cache.ts';
 import { MAX_ARCHIVE_BYTES } from '../limits.ts';
 import { downloadFromRegistry } from '../oci/download.ts';
 import type { AccessOptions, Download } from '../types.ts';
-import { chooseVersion, isExactVersion, type VersionWish } from '../versions.ts';
+import { chooseVersion, constraintFor, isExactVersion, newestFirst, type VersionWish } from '../versions.ts';
 import { type NamedRepository, type Repository, readRepositories, withAccess, withoutFinalSlash } from './config.ts';
 import { downloadError, get, urlIn } from './http.ts';
 import { type IndexEntry, type IndexFile, readEntries } from './index-file.ts';
@@ -60,6 +60,9 @@ function entryIn(repository: Repository, index: IndexFile, name: string, wish: V
   }
   const entry = chooseVersion(`${name} in ${where}`, entries, wish, refreshAdvice(repository));
   if (entry.url) return entry;
+  // A withdrawn version may stay listed without a URL.
+  const offered = newestFirst(entries, constraintFor(wish)).find(({ url }) => url);
+  if (offered) return offered;
   throw new DavitError('registry', `the index of ${where} has no URL for ${name} ${entry.version}`);
 }
 
