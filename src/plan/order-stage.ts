@@ -12,8 +12,8 @@ export interface StageRules {
   namespace: string | undefined;
   /** False leaves out the waits that nothing depends on. */
   waits: boolean;
-  /** Wait also for the workloads that do not change. */
-  awaitsAll?: boolean;
+  /** Whether to wait for a workload although it does not change. */
+  awaitsUnchanged?: (task: Task) => boolean;
   /** Hooks have run that could have changed any object. */
   mayBeTouched?: boolean;
 }
@@ -51,9 +51,11 @@ function batchesOf(tasks: readonly Task[]): Task[][] {
   return batches;
 }
 
-function isAwaited({ decision, resource: { ref, role }, seen }: Task, { waits, awaitsAll }: StageRules): boolean {
+function isAwaited(task: Task, { waits, awaitsUnchanged }: StageRules): boolean {
+  const { decision, seen } = task;
+  const { ref, role } = task.resource;
   const isTracked =
-    decision.track || (awaitsAll === true && seen.state === 'same' && isWorkload(ref) && !runsOnce(ref));
+    decision.track || (seen.state === 'same' && isWorkload(ref) && !runsOnce(ref) && awaitsUnchanged?.(task) === true);
   return isTracked && (waits || isCrd(ref) || role === 'hook' || decision.deleteOnSuccess || decision.deleteOnFailure);
 }
 

@@ -1,3 +1,4 @@
+import { referencesOf } from '../resource/references.ts';
 import { isKind, runsOnce } from '../resource/resource.ts';
 import type { Intent, PlanSettings } from './intent.ts';
 import { orderBatch } from './order-batch.ts';
@@ -9,6 +10,20 @@ import { eventOf, type Stage } from './stages.ts';
 import type { Step } from './step-graph.ts';
 import { isWritten, type Task } from './task.ts';
 import { TaskSteps } from './task-steps.ts';
+
+/** The recreated claims that each object mounts. Its pods are deleted to free them. */
+function recreatedClaimsByUser(tasks: readonly Task[]): Map<Task, Task[]> {
+  const claims = tasks.filter(
+    ({ resource, decision }) => decision.action === 'recreate' && isKind(resource.ref, 'PersistentVolumeClaim'),
+  );
+  const users = new Map<Task, Task[]>();
+  for (const task of claims.length > 0 ? tasks : []) {
+    const keys = referencesOf(task.resource.object, task.resource.ref.namespace).map(({ key }) => key);
+    const mounted = claims.filter(({ resource }) => keys.includes(resource.key));
+    if (mounted.length > 0) users.set(task, mounted);
+  }
+  return users;
+}
 
 /** The plan's steps, as parallel as is safe. */
 export function orderSteps(
@@ -40,7 +55,14 @@ export function orderSteps(
   const mainStart = mayBeTouched ? graph.add({ type: 'observe-again', tasks: upToDate }, [afterHooks]) : afterHooks;
   // Until the rollout is over, old pods need the old versions of their configuration.
   const awaitsAll = !isUninstall && removals.some(({ resource }) => resource.policy.versioned);
-  const mainEnd = addStage('main', mainStart, { waits: settings.wait, awaitsAll, mayBeTouched });
+  const remounts = recreatedClaimsByUser(tasks);
+  const awaitsUnchanged = (task: Task): boolean =>
+    awaitsAll || (remounts.has(task) && !task.resource.policy.tracking.nonBlocking);
+  const mainEnd = addStage('main', mainStart, { waits: settings.wait, awaitsUnchanged, mayBeTouched });
+  for (const [user, claims] of remounts) {
+    const wait = graph.waitOf(user);
+    if (wait) for (const claim of claims) graph.prefer(wait, graph.writeOf(claim), 'its pods go with the old claim');
+  }
 
   const unhurried = orderEarlyRemovals(graph, removals, inStage('main'), mainStart);
   const late = orderLiftedRestrictions(graph, unhurried, inStage('main'), mainStart);

@@ -21,6 +21,10 @@ export class TaskSteps extends StepGraph {
     return this.#writes.get(task);
   }
 
+  waitOf(task: Task): Step | undefined {
+    return this.#waits.get(task);
+  }
+
   /** The writes that the plan shows for those tasks. */
   plannedWrites(tasks: readonly Task[]): Write[] {
     return tasks.filter(isWritten).flatMap((task) => {

@@ -100,14 +100,15 @@ test('a claim that was enlarged by hand is refused with the size to ask for', as
 describe.concurrent('a claim that a workload mounts', () => {
   const web = mounting('web', deployment);
 
-  test('is recreated with consent, and the pods get the new one', async (context) => {
+  test('is recreated with consent, and the deploy waits for the pods that get the new one', async (context) => {
     const app = await release(context);
+    const web = mounting('web', (name, options) => deployment(name, { ...options, image: 'sandbox/slow-start:1' }));
     await app.deploy([data, web]);
     const shared = { ...data, spec: { ...data.spec, accessModes: ['ReadWriteMany'] } };
     const { stderr } = await app.deploy([shared, web], '--recreate-immutable', '--allow-data-loss', '--timeout', '60s');
     context.expect(stderr).not.toContain('drift');
     context.expect((await app.live(data)).spec.accessModes).toEqual(['ReadWriteMany']);
-    await eventually(async () => (await podsIn(app)).some(({ status }) => status.phase === 'Running'));
+    context.expect((await app.live(web)).status.availableReplicas).toBe(1);
   });
 
   test('keeps its pods, and so its data, if someone else has deleted it', async (context) => {
