@@ -68,7 +68,8 @@ async function send(cluster: Cluster, task: Task, exists: boolean, permit: Permi
   if (!live && (spec.method === 'direct' || !object.metadata.name)) return cluster.create(object, options);
   if (live && spec.method !== 'apply') {
     const guard = { op: 'replace', path: '/metadata/resourceVersion', value: live.metadata.resourceVersion };
-    const { merged } = mergeThreeWay(await withoutInjection(cluster, spec, live, permit), object, spec.earlier);
+    const base = await withoutInjection(cluster, spec, live, permit);
+    const { merged } = mergeThreeWay(base, object, spec.earlier, spec.dropsWhole);
     const patch = [guard, ...patchTo(live, merged), ...claimRemoval(spec, live)];
     live = await cluster.patch(resource.ref, 'json', patch, options);
     if (spec.method === 'direct') return live;

@@ -9,6 +9,9 @@ const VERDICTS = [
   'failed to create typed (patch|live) object',
   'failed to create manager for existing fields',
   'failed to (convert|prune|merge|update object) ',
+  // An apply could not convert the object to the version at which one of its field managers wrote.
+  'request to convert CR to an invalid group/version',
+  '^(errors:\\s+)?\\.\\S.*: (field not declared in schema|expected )',
   'failed calling (admission )?webhook',
   'admission webhook ',
   'conversion webhook for',

@@ -82,7 +82,7 @@ export class DryRunner {
     const mergeSpec: WriteSpec = given.method === 'direct' ? given : { ...given, method: 'merge' };
     const base = await attempt(withoutInjection(this.#cluster, given, live, this.#options));
     if (isKubeError(base)) return { seen: { state: 'differs' }, spec: mergeSpec, planned: wanted, refusal: base };
-    const { merged, beyondApply } = mergeThreeWay(base, wanted, given.earlier);
+    const { merged, beyondApply } = mergeThreeWay(base, wanted, given.earlier, given.dropsWhole);
     const options = { ...this.#options, fieldManager: managerOf(given) };
     const tryMerge = (): Promise<KubeObject | KubeError> =>
       attempt(this.#cluster.patch(given.resource.ref, 'json', patchTo(live, merged), options));
@@ -109,8 +109,15 @@ export class DryRunner {
       return { seen: { state: sameJson(before, after) ? 'same' : 'differs' }, spec, planned: result };
     }
     const fields = isInjection ? [] : immutableFields(result, live, merged);
-    if (fields.length === 0)
+    if (fields.length === 0) {
+      const hasRemnants =
+        result.status === 422 &&
+        !isInjection &&
+        !sameJson(merged, mergeThreeWay(base, wanted, given.earlier, true).merged);
+      const whole = hasRemnants ? await this.update({ ...given, dropsWhole: true }, live) : undefined;
+      if (whole && !whole.refusal) return whole;
       return { seen: { state: 'differs' }, spec, planned: isInjection ? live : merged, refusal: result };
+    }
     const replacement = await this.replacement(given, { state: 'immutable', fields });
     return {
       ...replacement,

@@ -120,6 +120,7 @@ export class Observer {
       endsInjection: this.#ended.has(resource.key) && resource.role !== 'injection',
       keepsReplicas: false,
       dropsNulls: false,
+      dropsWhole: false,
       toleratesUnknown: this.#settings.allowUnknownFields ? 'any' : 'earlier',
       omits: [],
     };

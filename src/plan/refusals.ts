@@ -14,6 +14,8 @@ const MUTABLE_IN_STATEFUL_SET =
   /^spec\.(replicas|ordinals|template|updateStrategy|revisionHistoryLimit|persistentVolumeClaimRetentionPolicy|minReadySeconds)\b/;
 export const UNKNOWN_FIELD_HINT: string =
   "check the field's spelling and indentation, or leave it out with --disable-openapi-validation";
+/** What comes before the reason when the server cannot read an apply or a patch. The latter quotes the whole object. */
+const PREAMBLE = /^failed to create typed patch object \(.*?\): |^patch: Invalid value: "\{.*\}": /s;
 const LONGEST_CAUSE = 400;
 
 export function isUnreachableWebhook(error: KubeError): boolean {
@@ -39,18 +41,33 @@ export function isInvalid(error: KubeError): boolean {
   return ([400, 413, 422].includes(error.status) || isSchemaFault) && !isAdmissionDenial(error);
 }
 
+/**
+ * An apply needs the live object to fit its schema, and to convert to each version in its `managedFields`. A CRD that
+ * has moved on can break either for good. A patch needs neither.
+ */
+function isOutgrown({ status, message }: KubeError): boolean {
+  const isMisfit = /typed live object|invalid group\/version|field not declared in schema|: expected /.test(message);
+  return status === 500 && isMisfit && !/typed patch object|(calling|admission|conversion) webhook/.test(message);
+}
+
+/** An instruction to Helm 3's patch to replace what it would merge. davit removes what the chart drops anyway. */
+function isPatchDirective(object: KubeObject, path: JsonPathSteps): boolean {
+  const name = String(path.at(-1));
+  return name === '$patch' ? dig(object, ...path) === 'replace' : /^\$(retainKeys$|setElementOrder\/)/.test(name);
+}
+
 /** Another way to write the object, if the refusal is one that only server-side apply would give. */
 export function fallbackFor(spec: WriteSpec, error: KubeError): WriteSpec | undefined {
-  if (!isInvalid(error) || spec.resource.role === 'injection') return undefined;
-  const isTolerated = (field: string): boolean =>
-    spec.toleratesUnknown === 'any' || spec.earlier.some((object) => locateField(object, field));
-  const omits = unknownFieldsIn(error)
-    .filter(isTolerated)
-    .map((field) => locateField(spec.resource.object, field))
-    .filter(
-      (path): path is JsonPathSteps =>
-        path !== undefined && !spec.omits.some((omitted) => sameJson([...omitted], [...path])),
-    );
+  const { object, role } = spec.resource;
+  if (role === 'injection') return undefined;
+  if (isOutgrown(error) && spec.method !== 'direct') return { ...spec, method: 'direct' };
+  if (!isInvalid(error)) return undefined;
+  const omits = unknownFieldsIn(error).flatMap((field) => {
+    const path = locateField(object, field);
+    if (!path || spec.omits.some((omitted) => sameJson([...omitted], [...path]))) return [];
+    const isTolerated = spec.toleratesUnknown === 'any' || spec.earlier.some((before) => locateField(before, field));
+    return isTolerated || isPatchDirective(object, path) ? [path] : [];
+  });
   if (omits.length > 0) return { ...spec, omits: [...spec.omits, ...omits] };
   const isInexpressible = /duplicate entries for key|omits (all )?key field|associative list/.test(error.message);
   if (isInexpressible && spec.method !== 'direct') return { ...spec, method: 'direct' };
@@ -102,10 +119,7 @@ export function describeRefusal(
   return lines.map((line) => {
     // The server dumps a value of the wrong type in Go's syntax.
     const value = /&\w+\.value\w+\{Value:(.*)\}|&\{(.*)\}/g;
-    let text = redact(line.replace(/^failed to create typed patch object \(.*?\): /, '')).replace(
-      value,
-      hidesValues ? MASK : '$1$2',
-    );
+    let text = redact(line.replace(PREAMBLE, '')).replace(value, hidesValues ? MASK : '$1$2');
     if (hidesValues) {
       text = text.replace(/((?:Invalid|Unsupported|Duplicate) value: ).*(: [^:]*)$/s, `$1${MASK}$2`);
       for (const value of shortValues) if (value) text = text.replaceAll(`"${value}"`, MASK);

@@ -34,6 +34,8 @@ export interface WriteSpec {
   liveReplicas?: number;
   /** A create prunes nulls that the schema does not allow, but an apply may be refused for them. */
   dropsNulls: boolean;
+  /** What others have set in a block that the chart drops goes too, as the server refuses it on its own. */
+  dropsWhole: boolean;
   /** Helm 3 only warns of a field that the server does not know. So does davit, for those that are not new. */
   toleratesUnknown: 'earlier' | 'any';
   /** The unknown fields that are left out. */

@@ -17,7 +17,8 @@ import { isCrd, isCustom, isKind, isWebhookConfiguration } from './resource.ts';
 // Present in manifests that were exported from a cluster, and refused or taken as a precondition by an apply.
 const SERVER_METADATA = ['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'managedFields', 'selfLink'];
 
-const STRING_MAPS = /^(labels|annotations|matchLabels|nodeSelector|parameters|volumeAttributes|options)$/;
+export const STRING_MAPS: RegExp =
+  /^(labels|annotations|matchLabels|nodeSelector|parameters|volumeAttributes|options)$/;
 const QUANTITY_MAPS = /^(limits|requests|hard)$/;
 const STRING_LISTS = /^(args|command|apiGroups|apiVersions|resources|resourceNames|verbs|values|hosts|add|drop)$/;
 

@@ -13,6 +13,7 @@ import {
   itemNamer,
   namerByKeys,
 } from './managed-fields.ts';
+import { STRING_MAPS } from './normalize.ts';
 import { FIELD_MANAGER } from './ownership.ts';
 import { isCustom } from './resource.ts';
 
@@ -89,9 +90,11 @@ function allSets({ applied, predecessors, others }: Claims): FieldSet[] {
 class Merger {
   beyondApply = false;
   readonly #isBuiltIn: boolean;
+  readonly #dropsWhole: boolean;
 
-  constructor(isBuiltIn: boolean) {
+  constructor(isBuiltIn: boolean, dropsWhole: boolean) {
     this.#isBuiltIn = isBuiltIn;
+    this.#dropsWhole = dropsWhole;
   }
 
   value(live: Json | undefined, wanted: Json, claims: Claims, parent: string): Json {
@@ -161,6 +164,7 @@ class Merger {
     if (!heldByOthers) return this.#noteRemoval(claims);
     const isHandEdit = claims.earlier.length > 0 && claims.editors.length === claims.others.length;
     if (allSets(claims).every(isLeaf)) return isHandEdit ? this.#noteRemoval(claims) : live;
+    if (this.#dropsWhole && !STRING_MAPS.test(parent) && isJsonObject(live)) return this.#noteRemoval(claims);
     if (Array.isArray(live)) return this.#list(live, [], claims, parent);
     return isJsonObject(live) ? this.#map(live, {}, claims, parent) : live;
   }
@@ -174,8 +178,14 @@ class Merger {
 /**
  * Merges as server-side apply does, and also removes what an earlier manifest set and this one drops, whoever
  * among the object's deployers holds the field now. The live object's `managedFields` tell how its lists are keyed.
+ * With `dropsWhole`, a block that is dropped, such as a probe, takes along what others have set in it.
  */
-export function mergeThreeWay(live: KubeObject, wanted: KubeObject, earlier: readonly KubeObject[]): Merge {
+export function mergeThreeWay(
+  live: KubeObject,
+  wanted: KubeObject,
+  earlier: readonly KubeObject[],
+  dropsWhole = false,
+): Merge {
   const applied = appliedFields(live, FIELD_MANAGER);
   const rest = entriesOf(live).filter((entry) => entry.fieldsV1 !== applied);
   const isPredecessor = (entry: ManagedFieldsEntry): boolean =>
@@ -192,7 +202,7 @@ export function mergeThreeWay(live: KubeObject, wanted: KubeObject, earlier: rea
     appliers: sets(others.filter(({ operation }) => operation === 'Apply')),
     editors: sets(others.filter(isEdit)),
   };
-  const merger = new Merger(!isCustom(live));
+  const merger = new Merger(!isCustom(live), dropsWhole);
   const merged = merger.value(live, wanted, claims, '') as KubeObject;
   return { merged, beyondApply: merger.beyondApply };
 }

@@ -8,6 +8,8 @@ test.for([
   [500, 'Internal error occurred: failed calling webhook "a.test": connection refused', false],
   [500, 'admission webhook "a.test" denied the request', false],
   [500, 'etcdserver: request is too large', false],
+  [500, 'request to convert CR to an invalid group/version: a.test/v1', false],
+  [500, 'errors:\n  .spec.a: expected list, got 1\n  .spec.b: field not declared in schema', false],
   [409, 'the object has been modified', false],
 ])('%i %s passes: %s', ([status, message, passing]) => {
   expect(isPassing({ status, body: { message } })).toBe(passing);

@@ -57,6 +57,66 @@ describe.concurrent('the chart wins', () => {
     await settle(context, app, [configMap('a', { x: '1' })]);
     context.expect((await app.live(configMap('a'))).data).toEqual({ x: '1', added: '2' });
   });
+
+  test('when it drops a block that would be invalid with only what was added by hand', async (context) => {
+    const app = await release(context);
+    const probed = (livenessProbe) => idle({ container: { livenessProbe } });
+    const noted = (object, annotations) => ({
+      spec: { template: { ...object.spec.template, metadata: { annotations } } },
+    });
+    const before = probed({ tcpSocket: { port: 80 } });
+    Object.assign(before.spec.template.metadata, { annotations: { dropped: '1' } });
+    await app.deploy([before]);
+    await app.edit(idle(), noted(probed({ timeoutSeconds: 9 }), { added: '1' }));
+    await settle(context, app, [idle()]);
+    const live = await app.live(idle());
+    context.expect(containerOf(live).livenessProbe).toBeUndefined();
+    context.expect(live.spec.template.metadata.annotations).toEqual({ added: '1' });
+  });
+
+  test("with the directives of Helm 3's patch in it", async (context) => {
+    const app = await release(context);
+    await app.deploy([withEnv('A')]);
+    const variable = { name: 'A', valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } };
+    const directed = ($patch) => {
+      const workload = idle({ container: { env: [{ ...variable, $patch }] } });
+      return [{ ...workload, spec: { ...workload.spec, strategy: { $retainKeys: ['type'], type: 'Recreate' } } }];
+    };
+    const refusal = await app.refused(directed('delete'));
+    context.expect(refusal).toContain('$patch');
+    context.expect(refusal).not.toContain('resourceVersion');
+    await settle(context, app, directed('replace'));
+    context.expect(containerOf(await app.live(idle())).env).toMatchObject([variable]);
+  });
+});
+
+describe.concurrent('a custom resource is upgraded after its CRD has', () => {
+  const text = { type: 'string' };
+  // The fields of each version, of which the last is stored; and the object's new spec.
+  const cases = {
+    'dropped the version at which a controller wrote it': [{ v2: { size: text } }, { size: 'm' }],
+    'gained a version with a new field': [{ v1: { size: text }, v2: { size: text, tier: text } }, { tier: 'a' }],
+    'changed the type of a field': [{ v2: { size: { type: 'array', items: text } } }, { size: ['m'] }],
+  };
+  test.for(Object.keys(cases))('%s', async (name, context) => {
+    const [app, kind, [fields, spec]] = [await release(context), customKind(), cases[name]];
+    const definition = (versions) => {
+      const all = Object.entries(versions).map(([version, properties]) => ({
+        ...kind.definition({ spec: { type: 'object', properties } }, [version]).spec.versions[0],
+        storage: version === 'v2',
+      }));
+      return { ...kind.crd(), spec: { ...kind.crd().spec, versions: all } };
+    };
+    const atV2 = (widget) => ({ ...widget, apiVersion: kind.apiVersion.replace(/v1$/, 'v2') });
+    context.onTestFinished(() => app.remove(kind.crd()));
+    await app.deploy([definition({ v1: { size: text }, v2: { size: text } }), kind.widget('w')], '--no-wait');
+    await app.place({ ...kind.widget('w'), metadata: { name: 'w', labels: { seen: 'yes' } }, spec: undefined });
+    const after = [definition(fields), atV2(kind.widget('w', spec))];
+    await app.deploy(after, '--no-wait', '--allow-data-loss', '--timeout', '30s');
+    const live = await app.live(after[1]);
+    context.expect([live.spec, live.metadata.labels.seen]).toEqual([spec, 'yes']);
+    context.expect(actionsOf(await app.plan(after, '--recheck', '--timeout', '30s'))).toEqual([]);
+  });
 });
 
 test.for(['a plan', 'another call'])('a connection that served %s learns of new kinds', async (use, context) => {
