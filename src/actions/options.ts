@@ -15,8 +15,8 @@ export interface ReleaseOptions {
 export interface OperationOptions extends ReleaseOptions {
   /** For each hook, each wait and each request with its retries. Default: 5 minutes. 0 is no limit. */
   timeoutMs?: number;
-  /** Wait until objects are ready, and deleted ones gone. Default: true. */
-  wait?: boolean;
+  /** Wait until objects are ready, and deleted ones gone. `legacy` passes over custom resources. Default: true. */
+  wait?: boolean | 'legacy';
   /** Run hooks. Default: true. */
   hooks?: boolean;
   /** Emit the logs and events of new pods during the rollout. Those of hooks always are. */

@@ -98,7 +98,7 @@ function changesMembership(
     resource.role !== 'hook' &&
     deployed.has(resource.key) &&
     !keys.has(resource.key) &&
-    (wait || !resource.policy.versioned);
+    (wait !== false || !resource.policy.versioned);
   return (
     members.some((resource) => selects(resource) && !deployed.has(resource.key)) ||
     held.some((resource) => isDropped(resource) && selects(resource))

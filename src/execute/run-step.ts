@@ -7,7 +7,7 @@ import { stateOf } from '../plan/receipts.ts';
 import { eventOf } from '../plan/stages.ts';
 import type { Step } from '../plan/step-graph.ts';
 import type { Task } from '../plan/task.ts';
-import { hasReadiness } from '../plan/task.ts';
+import { hasReadiness, isWaitedFor } from '../plan/task.ts';
 import { awaitExternal, awaitReady } from './await-object.ts';
 import { cleanUp, clearPlace, removeObject } from './delete-object.ts';
 import type { StepAction } from './events.ts';
@@ -98,7 +98,12 @@ async function observeAgain(run: Run, tasks: readonly Task[]): Promise<void> {
 async function write(run: Run, { task, mode }: Extract<Step, { type: 'write' }>, isAwaited: boolean): Promise<void> {
   if (run.progress.touched.has(task)) {
     await runPart(run, task, 'apply', true, () => writeObject(run, task));
-    if (!isAwaited && run.work.settings.wait && hasReadiness(task) && !task.resource.policy.tracking.nonBlocking) {
+    if (
+      !isAwaited &&
+      isWaitedFor(task, run.work.settings) &&
+      hasReadiness(task) &&
+      !task.resource.policy.tracking.nonBlocking
+    ) {
       await runPart(run, task, 'wait', true, () => awaitReady(run, task));
     }
   } else if (mode === 'adopt') {

@@ -51,8 +51,8 @@ export interface Intent {
 }
 
 export interface PlanSettings {
-  /** Wait for readiness, and for deleted objects to be gone. */
-  wait: boolean;
+  /** Wait for readiness, and for deleted objects to be gone. `legacy` is Helm 3's wait, which knows no custom resources. */
+  wait: boolean | 'legacy';
   hooks: boolean;
   takeOwnership: boolean;
   recreateImmutable: boolean;

@@ -2,16 +2,17 @@ import { isWorkload } from '../readiness/status.ts';
 import { withoutDuplicateKeys } from '../resource/duplicate-keys.ts';
 import { isClientSideEntry } from '../resource/managed-fields.ts';
 import { isCrd, runsOnce } from '../resource/resource.ts';
+import type { PlanSettings } from './intent.ts';
 import type { Step } from './step-graph.ts';
-import { isWritten, type Task } from './task.ts';
+import { isWaitedFor, isWritten, type Task } from './task.ts';
 import type { TaskSteps } from './task-steps.ts';
 
 export interface StageRules {
   label: string;
   /** Where an external dependency is, unless it says. Default: with the object that has it. */
   namespace: string | undefined;
-  /** False leaves out the waits that nothing depends on. */
-  waits: boolean;
+  /** Which of the waits that nothing depends on are made. */
+  wait: PlanSettings['wait'];
   /** Whether to wait for a workload although it does not change. */
   awaitsUnchanged?: (task: Task) => boolean;
   /** Hooks have run that could have changed any object. */
@@ -51,12 +52,16 @@ function batchesOf(tasks: readonly Task[]): Task[][] {
   return batches;
 }
 
-function isAwaited(task: Task, { waits, awaitsUnchanged }: StageRules): boolean {
+function isAwaited(task: Task, rules: StageRules): boolean {
   const { decision, seen } = task;
   const { ref, role } = task.resource;
   const isTracked =
-    decision.track || (seen.state === 'same' && isWorkload(ref) && !runsOnce(ref) && awaitsUnchanged?.(task) === true);
-  return isTracked && (waits || isCrd(ref) || role === 'hook' || decision.deleteOnSuccess || decision.deleteOnFailure);
+    decision.track ||
+    (seen.state === 'same' && isWorkload(ref) && !runsOnce(ref) && rules.awaitsUnchanged?.(task) === true);
+  return (
+    isTracked &&
+    (isWaitedFor(task, rules) || isCrd(ref) || role === 'hook' || decision.deleteOnSuccess || decision.deleteOnFailure)
+  );
 }
 
 /** Adds a task's steps, and gives the last of them. */
@@ -88,7 +93,7 @@ export function orderStage(
   const batches = batchesOf(tasks.filter(({ resource }) => resource.policy.deployAfter.length === 0));
   let end = start;
   for (const batch of batches) {
-    const batchRules = { ...rules, waits: rules.waits || batch !== batches.at(-1) };
+    const batchRules = batch === batches.at(-1) ? rules : { ...rules, wait: true };
     const ends = batch.flatMap((task) => place(graph, task, end, end === start ? '' : 'weight', batchRules));
     end = graph.gate(`${rules.label}: weight ${batch[0]?.resource.policy.weight} is done`, ends) ?? end;
   }

@@ -41,7 +41,7 @@ export function orderSteps(
     const ordered = orderStage(graph, inStage(stage), start, {
       label,
       namespace: intent.release?.namespace,
-      waits: true,
+      wait: true,
       ...rules,
     });
     batches.push(...ordered.batches);
@@ -58,7 +58,7 @@ export function orderSteps(
   const remounts = recreatedClaimsByUser(tasks);
   const awaitsUnchanged = (task: Task): boolean =>
     awaitsAll || (remounts.has(task) && !task.resource.policy.tracking.nonBlocking);
-  const mainEnd = addStage('main', mainStart, { waits: settings.wait, awaitsUnchanged, mayBeTouched });
+  const mainEnd = addStage('main', mainStart, { wait: settings.wait, awaitsUnchanged, mayBeTouched });
   for (const [user, claims] of remounts) {
     const wait = graph.waitOf(user);
     if (wait) for (const claim of claims) graph.prefer(wait, graph.writeOf(claim), 'its pods go with the old claim');

@@ -2,6 +2,7 @@ import { digString } from '../base/json.ts';
 import { isWorkload } from '../readiness/status.ts';
 import { isCrd, isCustom, isKind, runsOnce } from '../resource/resource.ts';
 import type { Decision } from './decide.ts';
+import type { PlanSettings } from './intent.ts';
 import type { Observed } from './observe.ts';
 import type { Stage } from './stages.ts';
 
@@ -17,6 +18,12 @@ export interface Task extends Observed {
 
 export function isWritten({ decision }: Task): boolean {
   return decision.action !== 'skip' && decision.action !== 'refuse';
+}
+
+/** Whether the run waits for it to be ready even if no other step needs that. */
+export function isWaitedFor({ resource: { ref, policy } }: Task, { wait }: Pick<PlanSettings, 'wait'>): boolean {
+  if (wait !== 'legacy') return wait;
+  return !isCustom(ref) || Boolean(policy.tracking.readyWhen || policy.tracking.failedWhen);
 }
 
 /** Whether there is more to its readiness than existing. */

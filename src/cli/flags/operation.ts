@@ -4,7 +4,7 @@ import { acceptSilently, refuseHelmFlags } from './helm-only.ts';
 
 export interface OperationFlags {
   timeout?: string;
-  wait?: boolean;
+  wait?: boolean | 'legacy';
   hooks: boolean;
   logs?: boolean;
   forceUnlock?: boolean;
@@ -32,6 +32,8 @@ export function wholeNumber(text: string): number {
 export function addOperationFlags(command: Command): Command {
   return acceptSilently(command, '--wait')
     .option('--no-wait', 'do not wait until objects are ready, or gone')
+    .option('--wait=legacy', 'do not wait for custom resources, as in Helm 3')
+    .on('option:wait=legacy', () => command.setOptionValueWithSource('wait', 'legacy', 'cli'))
     .option('--timeout <duration>', 'how long each hook and each wait may take (default: 5m)')
     .option('--no-hooks', 'run no hooks')
     .option('--logs', "show the new pods' logs and events")

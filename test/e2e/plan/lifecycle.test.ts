@@ -1,6 +1,15 @@
 import { describe, test } from 'vitest';
 import { cluster, davit, helm, uniqueName } from '../../support/cluster.ts';
-import { autoscaler, configMap, deployment, hook, job, namespaceObject, service } from '../../support/objects.ts';
+import {
+  autoscaler,
+  configMap,
+  customKind,
+  deployment,
+  hook,
+  job,
+  namespaceObject,
+  service,
+} from '../../support/objects.ts';
 import { actionsOf, containerOf, release } from '../../support/release.ts';
 import { helm4 } from '../../support/tools.ts';
 
@@ -213,6 +222,18 @@ describe.concurrent('a release', () => {
     context.expect(await app.records()).toEqual([]);
     await app.deploy(chart, '--wait=false', '--atomic=false', '--dry-run=none');
     context.expect(await app.statuses()).toEqual(['deployed']);
+  });
+
+  test('waits for its workloads but not its custom resources with --wait=legacy', async (context) => {
+    const [app, { crd, widget, definition }] = [await release(context), customKind()];
+    const open = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+    const kind = definition({ spec: open, status: open }, ['v1'], null);
+    context.onTestFinished(() => app.remove(crd()));
+    await app.deploy([kind, widget('w')], '--no-wait');
+    await app.place({ ...widget('w'), status: { conditions: [{ type: 'Ready', status: 'False' }] } });
+    const web = deployment('web', { image: 'sandbox/slow-start:1' });
+    await app.deploy([kind, widget('w', { size: 'm' }), web], '--wait=legacy', '--timeout', '30s');
+    context.expect((await app.live(web)).status.availableReplicas).toBe(1);
   });
 
   test('is not deployed without a kubeconfig, and the error mentions the sandbox', async (context) => {
