@@ -4,13 +4,14 @@ import type { KubeObject } from '../base/object.ts';
 import { type Cluster, isKubeError } from '../kube/types.ts';
 import { isAutoscaler, scales } from '../resource/autoscalers.ts';
 import { matchPaths } from '../resource/json-path.ts';
-import { appliedFields, entriesOf, holdsPath } from '../resource/managed-fields.ts';
+import { appliedFields, BY_HAND, entriesOf, holdsPath, managersOf } from '../resource/managed-fields.ts';
 import { FIELD_MANAGER } from '../resource/ownership.ts';
-import type { Resource } from '../resource/resource.ts';
+import { isCustom, isKind, type Resource } from '../resource/resource.ts';
 import type { Intent } from './intent.ts';
 import type { WriteSpec } from './write-spec.ts';
 
 const REPLICAS = ['spec', 'replicas'];
+const SELECTOR = ['spec', 'selector'];
 
 /** Follows a path of `wanted` in `live`, where a named list item may stand at another index. */
 function liveValueAt(live: KubeObject, wanted: KubeObject, path: JsonPathSteps): Json | undefined {
@@ -22,8 +23,37 @@ function liveValueAt(live: KubeObject, wanted: KubeObject, path: JsonPathSteps):
   }, live);
 }
 
+/** Admission fills these in as the object is made, and never again. */
+const CLASS_FIELDS = new Map([
+  ['PersistentVolumeClaim', 'storageClassName'],
+  ['Ingress', 'ingressClassName'],
+  ['Service', 'loadBalancerClass'],
+]);
+
+/**
+ * What the cluster has filled in, and an apply would remove though no revision had it: a class that Helm 4 came to own
+ * by applying null, and a controller's key in a Service's selector, which is owned as a whole.
+ */
+export function filledPaths({ object }: Resource, live: KubeObject, earlier: readonly KubeObject[]): JsonPathSteps[] {
+  const field = isCustom(object) ? undefined : CLASS_FIELDS.get(object.kind);
+  if (!field) return [];
+  const sharesSelector =
+    earlier.length > 0 &&
+    dig(object, ...SELECTOR) !== undefined &&
+    isKind(object, 'Service') &&
+    !managersOf(live, SELECTOR).some((manager) => BY_HAND.test(manager));
+  const keys = sharesSelector ? Object.keys(dig(live, ...SELECTOR) ?? {}) : [];
+  const ownsClass = holdsPath(appliedFields(live, FIELD_MANAGER), live, ['spec', field]);
+  return [...keys.map((key) => [...SELECTOR, key]), ...(ownsClass ? [['spec', field]] : [])].filter((path) =>
+    [object, ...earlier].every((version) => dig(version, ...path) === undefined),
+  );
+}
+
 /** The chart's object with the live values of the fields that are left to others. */
-export function withKeptFields({ resource, earlier, keepsReplicas }: WriteSpec, live: KubeObject): KubeObject {
+export function withKeptFields(
+  { resource, earlier, keepsReplicas, keepsFilled }: WriteSpec,
+  live: KubeObject,
+): KubeObject {
   const { object, policy } = resource;
   // A field that is new to the chart, or whose container is, has yet to be created.
   const isCreated = (path: JsonPathSteps): boolean =>
@@ -32,8 +62,9 @@ export function withKeptFields({ resource, earlier, keepsReplicas }: WriteSpec, 
       undefined &&
       earlier.some((before) => liveValueAt(before, object, path) !== undefined));
   const ignored = policy.ignorePaths.flatMap((path) => matchPaths(path, object)).filter(isCreated);
+  const filled = keepsFilled ? filledPaths(resource, live, earlier) : [];
   // From the end, so that removing a list item does not shift the paths still to come.
-  return [...ignored, ...(keepsReplicas ? [REPLICAS] : [])].reduceRight(
+  return [...ignored, ...filled, ...(keepsReplicas ? [REPLICAS] : [])].reduceRight(
     (result, path) => withPath(result, path, liveValueAt(live, object, path)),
     object,
   );

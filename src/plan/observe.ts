@@ -11,7 +11,7 @@ import { isCrd, isKind, type Resource, runsOnce } from '../resource/resource.ts'
 import { type Circumstances, type Observation, recreationOf, type Subject } from './decide.ts';
 import { type DryRun, DryRunner } from './dry-run.ts';
 import type { Intent, PlanSettings } from './intent.ts';
-import { type ReplicaRule, replicaRule } from './kept-fields.ts';
+import { filledPaths, type ReplicaRule, replicaRule } from './kept-fields.ts';
 import { readLive } from './read-live.ts';
 import { sentHash, stillHolds } from './receipts.ts';
 import { objectToSend, type WriteSpec } from './write-spec.ts';
@@ -119,6 +119,7 @@ export class Observer {
       method,
       endsInjection: this.#ended.has(resource.key) && resource.role !== 'injection',
       keepsReplicas: false,
+      keepsFilled: false,
       dropsNulls: false,
       dropsWhole: false,
       toleratesUnknown: this.#settings.allowUnknownFields ? 'any' : 'earlier',
@@ -162,6 +163,7 @@ export class Observer {
       {
         ...given,
         keepsReplicas: await this.#keepsReplicas(resource, live, earlier),
+        keepsFilled: filledPaths(resource, live, earlier).length > 0,
         liveReplicas: digNumber(live, 'spec', 'replicas'),
       },
       live,

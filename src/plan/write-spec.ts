@@ -32,6 +32,8 @@ export interface WriteSpec {
   keepsReplicas: boolean;
   /** The count when it was planned, which a replacement starts with if the replicas are kept. */
   liveReplicas?: number;
+  /** The live object has fields that `filledPaths` finds. */
+  keepsFilled: boolean;
   /** A create prunes nulls that the schema does not allow, but an apply may be refused for them. */
   dropsNulls: boolean;
   /** What others have set in a block that the chart drops goes too, as the server refuses it on its own. */
@@ -47,8 +49,8 @@ export function managerOf({ resource, release, fieldManager = FIELD_MANAGER }: W
 }
 
 /** Whether what is sent depends on the live object, which must then be read anew at the moment of writing. */
-export function dependsOnLive({ resource, method, keepsReplicas }: WriteSpec): boolean {
-  return method !== 'apply' || keepsReplicas || resource.policy.ignorePaths.length > 0;
+export function dependsOnLive({ resource, method, keepsReplicas, keepsFilled }: WriteSpec): boolean {
+  return method !== 'apply' || keepsReplicas || keepsFilled || resource.policy.ignorePaths.length > 0;
 }
 
 /** What is sent to create the object, or to change `live`. */

@@ -2,7 +2,7 @@ import { describe, test } from 'vitest';
 import { plan } from '../../../src/actions/deploy.ts';
 import { connect } from '../../../src/kube/connect.ts';
 import { cluster, kubeconfig } from '../../support/cluster.ts';
-import { configMap, customKind, deployment, service } from '../../support/objects.ts';
+import { claim, configMap, customKind, deployment, service } from '../../support/objects.ts';
 import { actionsOf, containerOf, release } from '../../support/release.ts';
 
 const idle = (options) => deployment('web', { ...options, spec: { replicas: 0 } });
@@ -87,6 +87,30 @@ describe.concurrent('the chart wins', () => {
     context.expect(refusal).not.toContain('resourceVersion');
     await settle(context, app, directed('replace'));
     context.expect(containerOf(await app.live(idle())).env).toMatchObject([variable]);
+  });
+});
+
+describe.concurrent('what the cluster has filled in', () => {
+  test('stays if it is a class for which Helm 4 applied null', async (context) => {
+    const app = await release(context);
+    const data = { ...claim('data'), spec: { ...claim('data').spec, storageClassName: null } };
+    await app.place(data, 'helm');
+    await app.deploy([data], '--take-ownership');
+    await settle(context, app, [claim('data', '2Gi')]);
+    context.expect((await app.live(data)).spec.storageClassName).toBe('standard');
+  });
+
+  test("stays if it is a controller's key in a Service's selector, but not if it was added by hand", async (context) => {
+    const app = await release(context);
+    const web = (selector) => service('web', { selector });
+    const selector = async () => (await app.live(web({}))).spec.selector;
+    await app.deploy([web({ app: 'web', tier: 'front' })]);
+    await app.edit(web({}), { spec: { selector: { hash: 'abc' } } }, { fieldManager: 'rollouts-controller' });
+    await settle(context, app, [web({ app: 'web' })]);
+    context.expect(await selector()).toEqual({ app: 'web', hash: 'abc' });
+    await app.edit(web({}), { spec: { selector: { hash: 'mine' } } });
+    await settle(context, app, [web({ app: 'web' })]);
+    context.expect(await selector()).toEqual({ app: 'web' });
   });
 });
 
