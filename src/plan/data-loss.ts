@@ -6,6 +6,7 @@ import { droppedByCrdChange } from '../resource/crd.ts';
 import { belongsToRelease } from '../resource/ownership.ts';
 import { asksToBeKept } from '../resource/policy.ts';
 import { isCrd, isKind, type Resource, runsOnce } from '../resource/resource.ts';
+import { WITHOUT_CRDS } from './faults.ts';
 import type { Intent } from './intent.ts';
 import { occupantsOf, strangersAmong } from './occupants.ts';
 import type { Leftover, Removal } from './removals.ts';
@@ -53,7 +54,8 @@ export class LossFinder {
       return shedsClaims(live, planned) ? 'the claims of the pods that it removes are deleted' : undefined;
     if (!isCrd(live)) return undefined;
     const dropped = droppedByCrdChange(live, planned);
-    return dropped.length > 0 ? `it drops ${listSome(dropped)}` : undefined;
+    if (dropped.length === 0) return undefined;
+    return `it drops ${listSome(dropped)}${resource.role === 'crd' ? `; ${WITHOUT_CRDS}` : ''}`;
   }
 
   async ofDeletion(object: KubeObject, { policy, role }: Resource): Promise<string | undefined> {

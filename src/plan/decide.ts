@@ -51,7 +51,10 @@ export function recreationOf(subject: Subject, { recreateImmutable }: Circumstan
   if (nature === 'definition') return recreateImmutable ? 'if-immutable' : 'never';
   // A hook that was left behind would not run again if it were only applied.
   if (policy.deleteOn.includes('before-creation') || (role === 'hook' && nature === 'run')) return 'always';
-  return recreateImmutable || policy.deleteOn.includes('before-creation-if-immutable') ? 'if-immutable' : 'never';
+  // One that goes once it has succeeded is there only as a run broke off, and must not hold up the next.
+  const isLeftOver = role === 'hook' && policy.deleteOn.includes('succeeded');
+  const mayGo = recreateImmutable || isLeftOver || policy.deleteOn.includes('before-creation-if-immutable');
+  return mayGo ? 'if-immutable' : 'never';
 }
 
 function chooseAction(seen: Observation, subject: Subject, circumstances: Circumstances): [Decision['action'], string] {

@@ -34,6 +34,7 @@ const VERBS = { create: 'created', change: 'changed', delete: 'deleted' } as con
 const GATEKEEPERS: readonly [RegExp, string[]][] = [
   [/exceeded quota|failed quota/, ['ResourceQuota', 'LimitRange']],
   [/usage per (Container|Pod|PersistentVolumeClaim)|limit to request ratio/, ['LimitRange']],
+  [/must support resize/, ['StorageClass']],
   [/violates PodSecurity/, ['Namespace']],
   [/ValidatingAdmissionPolicy/, ['ValidatingAdmissionPolicy', 'ValidatingAdmissionPolicyBinding']],
 ];

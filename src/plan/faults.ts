@@ -17,6 +17,9 @@ const MOST_SHOWN = 20;
 /** An uninstall's hooks come from the stored revision, so no change to the chart helps. */
 export const WITHOUT_HOOKS = 'mend the cause, or uninstall without the hooks by adding --no-hooks';
 
+/** Helm leaves a CRD of `crds/` alone once it exists, so a chart's copy may well be older than the cluster's. */
+export const WITHOUT_CRDS = '--skip-crds leaves the CRDs of crds/ as they are';
+
 export function faultOf(
   { ref, document }: Resource,
   code: ErrorCode,

@@ -8,7 +8,7 @@ import { isKind } from '../resource/resource.ts';
 import { schemaProblems } from '../resource/schema-check.ts';
 import { type Circumstances, decide, type Observation, recreationOf } from './decide.ts';
 import type { Explainer, Explanation } from './explain.ts';
-import { type Fault, faultOf, WITHOUT_HOOKS } from './faults.ts';
+import { type Fault, faultOf, WITHOUT_CRDS, WITHOUT_HOOKS } from './faults.ts';
 import { injectionConflicts, isWithdrawal } from './injection.ts';
 import type { Intent, PlanSettings } from './intent.ts';
 import type { Observed } from './observe.ts';
@@ -154,6 +154,11 @@ function taskFor(observed: Observed, stage: Stage, { explanation }: Finding, isR
   return { ...observed, seen, stage, decision, needs: explanation?.needs ?? [] };
 }
 
+function withWayPast(fault: Fault, { resource: { role } }: Observed, { intent }: Court): Fault {
+  if (role === 'crd') return { ...fault, hint: `${fault.hint}; ${WITHOUT_CRDS}` };
+  return role === 'hook' && intent.operation === 'uninstall' ? { ...fault, hint: WITHOUT_HOOKS } : fault;
+}
+
 /** Decides on each object, and gathers all that stands in the way. */
 export function judge(observations: readonly Observed[], court: Court): Judgement {
   const judgement: Judgement = { tasks: [], faults: [], obstacles: [] };
@@ -177,8 +182,7 @@ export function judge(observations: readonly Observed[], court: Court): Judgemen
     const isMoot = (action === 'skip' && !observed.isForeign && observed.refusal) || isRepeat;
     if (isMoot) continue;
     if (finding.obstacle) judgement.obstacles.push(finding.obstacle);
-    const isDeleteHook = court.intent.operation === 'uninstall' && resource.role === 'hook';
-    if (finding.fault) judgement.faults.push(isDeleteHook ? { ...finding.fault, hint: WITHOUT_HOOKS } : finding.fault);
+    if (finding.fault) judgement.faults.push(withWayPast(finding.fault, observed, court));
     else if (action === 'refuse')
       judgement.faults.push(
         faultOf(resource, 'immutable', `cannot be updated: ${reason}`, { hint: immutableHint(task) }),

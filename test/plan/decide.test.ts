@@ -28,6 +28,13 @@ const table = [
   ['recreates by policy, even a match', same, { deleteOn: ['before-creation'] }, 'recreate track'],
   ['recreates a hook', same, HOOK, 'recreate track'],
   ['applies over a hook without that policy', differs, { role: 'hook' }, 'update track'],
+  [
+    'replaces a hook that was to be gone',
+    immutable,
+    { role: 'hook', deleteOn: ['succeeded'] },
+    'recreate track on-success',
+  ],
+  ['does not replace one that was to stay', immutable, { role: 'hook', deleteOn: ['failed'] }, 'refuse on-failure'],
   ['runs a hook Job that was left behind', same, { role: 'hook', nature: 'run' }, 'recreate track'],
   [
     'never deletes a CRD by policy',

@@ -90,7 +90,7 @@ describe.concurrent('data', () => {
     const second = await release(context, { name: 'second', namespace: first.namespace });
     await first.deploy([crd(['size'], ['v1', 'v2']), widget('w')]);
     expect(await second.refused({ 'crds/c.yaml': crd(['colour'], ['v1', 'v2']) })).toContain('field spec.size of v1');
-    expect(await second.refused({ 'crds/c.yaml': crd(['size'], ['v1']) })).toContain('version v2');
+    expect(await second.refused({ 'crds/c.yaml': crd(['size'], ['v1']) })).toMatch(/version v2.*--skip-crds/);
     await second.deploy({ 'crds/c.yaml': crd(['size', 'colour'], ['v1', 'v2']) });
     expect((await first.live(widget('w'))).spec).toEqual({ size: 's' });
     expect((await first.live(crd())).metadata.annotations['meta.helm.sh/release-name']).toBe('first');

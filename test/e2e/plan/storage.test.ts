@@ -97,6 +97,21 @@ test('a claim that was enlarged by hand is refused with the size to ask for', as
   context.expect(await app.refused([data])).toContain('ask for the 5Gi that it has');
 });
 
+test('a claim grows in the deploy that lets its class expand', async (context) => {
+  const [app, name] = [await release(context), uniqueName('class')];
+  const storage = {
+    apiVersion: 'storage.k8s.io/v1',
+    kind: 'StorageClass',
+    metadata: { name },
+    provisioner: 'a.test/b',
+  };
+  context.onTestFinished(() => app.remove(storage));
+  const sized = (size) => ({ ...data, spec: { ...claim('data', size).spec, storageClassName: name } });
+  await app.deploy([storage, sized('1Gi')]);
+  await app.deploy([{ ...storage, allowVolumeExpansion: true }, sized('2Gi')]);
+  context.expect((await app.live(data)).spec.resources.requests.storage).toBe('2Gi');
+});
+
 describe.concurrent('a claim that a workload mounts', () => {
   const web = mounting('web', deployment);
 
