@@ -1,5 +1,6 @@
-import { DavitError } from '../base/errors.ts';
+import { DavitError, isDavitError } from '../base/errors.ts';
 import { type KubeObject, keyOf } from '../base/object.ts';
+import { isKubeError } from '../kube/types.ts';
 import { describePlan } from '../plan/describe.ts';
 import type { Effect } from '../plan/explain.ts';
 import { checkInjections } from '../plan/injection.ts';
@@ -105,6 +106,19 @@ function changesMembership(
   );
 }
 
+/** Helm's upgrade leaves `crds/` alone, so a user who has no say over CRDs must still be able to upgrade. */
+async function lacksRightsOverCrds(
+  { cluster }: Session,
+  { operation, wanted }: Intent,
+  { selects }: PlanSettings,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const crds = wanted.filter((resource) => resource.role === 'crd' && selects(resource));
+  if (operation !== 'upgrade' || crds.length === 0) return false;
+  const accesses = crds.map(({ ref }) => ({ verb: 'patch', ...ref }));
+  return (await cluster.denied(accesses, { signal })).length > 0;
+}
+
 /** Compares a draft with the release's history and with the cluster. */
 export async function planDraft(
   session: Session,
@@ -159,7 +173,13 @@ export async function planDraft(
   };
 
   const whole = unfinished ? finishing(intent, settings, unfinished) : intent;
-  const work = await makePlan(cluster, discovery, whole, settings, signal);
+  const work = await makePlan(cluster, discovery, whole, settings, signal).catch(async (error: unknown) => {
+    const isForbidden = isKubeError(error, 403) || isDavitError(error, 'forbidden');
+    if (!isForbidden || !(await lacksRightsOverCrds(session, whole, settings, signal))) throw error;
+    warnings.push('you may not change CRDs, so those of crds/ are left as they are');
+    const selects = (resource: Resource): boolean => resource.role !== 'crd' && settings.selects(resource);
+    return makePlan(cluster, discovery, whole, { ...settings, selects }, signal);
+  });
   checkOwnersStay(work);
   const { name, version, appVersion } = draft.metadata;
   const plan = describePlan(work, {

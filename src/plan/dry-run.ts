@@ -108,6 +108,9 @@ export class DryRunner {
       const [before, after] = [live, result].map((object) => withoutDuplicateKeys(contentOf(object)).object);
       return { seen: { state: sameJson(before, after) ? 'same' : 'differs' }, spec, planned: result };
     }
+    // Helm 3 sends nothing for an unchanged object, so no missing right or newer policy holds up the others.
+    if (!isInjection && patchTo(live, merged).length === 0)
+      return { seen: { state: 'same' }, spec: { ...given, method: 'direct' }, planned: live };
     const fields = isInjection ? [] : immutableFields(result, live, merged);
     if (fields.length === 0) {
       const hasRemnants =

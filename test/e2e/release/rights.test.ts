@@ -1,5 +1,6 @@
 import { describe, test } from 'vitest';
-import { configMap, deployment, hook, job, service } from '../../support/objects.ts';
+import { configMap, customKind, deployment, hook, job, service } from '../../support/objects.ts';
+import { helm3 } from '../../support/tools.ts';
 import { limitedUser } from '../../support/users.ts';
 import { scene, stateAt, version } from './scene.ts';
 
@@ -53,6 +54,27 @@ describe.concurrent('a user with rights in one namespace', () => {
     const { app, as } = await withRules(context, rule('', ['secrets'], onRecords), rule('', ['configmaps'], onObjects));
     await app.deploy(version('1'));
     context.expect(await app.refused(version('2'), ...as)).toMatch(message);
+  });
+
+  test('upgrades a release whose CRDs and unchanged objects are for the administrator alone', async (context) => {
+    const { app, as } = await withRules(
+      context,
+      RECORDS,
+      rule('', ['configmaps'], OBJECT_VERBS),
+      rule('', ['services'], 'get'),
+    );
+    const crd = customKind().crd();
+    context.onTestFinished(() => app.remove(crd));
+    const chartAt = (tag, port = 80) => ({
+      'crds/a.yaml': crd,
+      'templates/a.yaml': configMap('a', { tag }),
+      'templates/web.yaml': service('web', { ports: [{ port }] }),
+    });
+    await app.upgradeBy(helm3 ? 'helm3' : 'davit', chartAt('1'));
+    const { stderr } = await app.deploy(chartAt('2'), '--recheck', ...as);
+    context.expect(stderr).toMatch(/warning: .*crds\//);
+    context.expect(await app.state()).toEqual({ a: '2' });
+    context.expect(await app.refused(chartAt('3', 81), ...as)).toContain('cannot patch resource "services"');
   });
 
   test('who may not delete old records can still deploy', async (context) => {
