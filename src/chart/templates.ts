@@ -102,7 +102,7 @@ export async function runTemplates(job: TemplateJob): Promise<TemplateOutput> {
     }
     if (lookups.hasOpen && (await lookups.settle())) continue;
     if (keys.hasOpen) {
-      await keys.settle();
+      await keys.settle(input.signal);
       continue;
     }
     if (failures.length > 0) throw failures[0];

@@ -2,8 +2,14 @@ import type { Value } from '../base/value.ts';
 import { standInFor } from './functions/certificates.ts';
 import { prepareRsaKey } from './functions/crypto/keys.ts';
 
-/** Any further keys are made one by one, within the render's time limit. */
-const MOST_KEYS_AHEAD = 8;
+const KEYS_AT_ONCE = 8;
+/** Counted in keys of 2,048 bits. Enough for a large umbrella chart. */
+const MOST_WORK_AHEAD = 200;
+
+/** The search for primes grows with about the cube of their size. */
+function workFor(sizes: readonly number[]): number {
+  return sizes.reduce((sum, size) => sum + (size / 2048) ** 3, 0);
+}
 
 /**
  * An RSA key takes longer than a whole chart. So templates first run with stand-ins, which tells what keys they need.
@@ -30,9 +36,14 @@ export class KeyRehearsal {
   }
 
   /** Prepares the keys that the last pass asked for. Later passes get real ones. */
-  async settle(): Promise<void> {
+  async settle(signal?: AbortSignal): Promise<void> {
     this.#isOver = true;
-    const largestFirst = this.#sizes.slice(0, MOST_KEYS_AHEAD).sort((a, b) => b - a);
-    await Promise.all(largestFirst.map(prepareRsaKey));
+    // More than that is a runaway loop, which the render's time limit is to stop as soon as any other.
+    const sizes = this.#sizes.slice(0, workFor(this.#sizes) > MOST_WORK_AHEAD ? KEYS_AT_ONCE : undefined);
+    sizes.sort((a, b) => b - a);
+    while (sizes.length > 0) {
+      signal?.throwIfAborted();
+      await Promise.all(sizes.splice(0, KEYS_AT_ONCE).map(prepareRsaKey));
+    }
   }
 }

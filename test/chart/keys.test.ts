@@ -1,5 +1,6 @@
 import crypto, { createPrivateKey, X509Certificate } from 'node:crypto';
 import { afterEach, expect, test, vi } from 'vitest';
+import { KeyRehearsal } from '../../src/template/key-rehearsal.ts';
 import { evaluate, failureOf } from './support.ts';
 
 afterEach(() => vi.restoreAllMocks());
@@ -22,6 +23,19 @@ test('the output has real keys, each its own, which were made off the main threa
   });
   expect(new Set(factors).size).toBe(4);
   expect(primes().ahead).toBe(4);
+});
+
+test.each([
+  ['all keys of a large umbrella chart', 'genCA', 120, 120],
+  ['only the first keys of a runaway loop', 'genCA', 1000, 8],
+  ['only the first of very many large keys', 'genPrivateKey', 120, 8],
+])('%s are made outside the time limit', async (_, name, wanted, prepared) => {
+  // Too small for a key, so no later test can use it.
+  const search = vi.spyOn(crypto, 'generatePrime').mockImplementation((_size, _options, done) => done(null, 2n));
+  const keys = new KeyRehearsal();
+  for (let call = 0; call < wanted; call++) keys.standIn(name, ['rsa']);
+  await keys.settle();
+  expect(search).toHaveBeenCalledTimes(2 * prepared);
 });
 
 test('no key is made for a branch that a lookup rules out', async () => {
