@@ -104,6 +104,14 @@ describe.skipIf(!dockerRegistry)('with a real registry', () => {
     await expect(versionOf(web)).rejects.toMatchObject({ code: 'connection' });
   });
 
+  test('a short version is a tag if there is one, and otherwise a range', async () => {
+    const home = newHome();
+    const registry = await startRegistry();
+    for (const version of ['4.1', '4.1.5', '20270104.2']) await push(home, registry, `"${version}"`);
+    const chosen = ['4.1', '20270104.2', '4'].map((version) => versionOf(`${registry.url}/web`, { version }));
+    expect(await Promise.all(chosen)).toEqual(['4.1', '20270104.2', '4.1.5']);
+  });
+
   test('gets bearer tokens with a password or an identity token', async () => {
     const home = newHome();
     const registry = await startBearerRegistry();

@@ -3,6 +3,7 @@ import type { HttpResponse } from '../../base/http/exchange.ts';
 import { isOk } from '../../base/http/request.ts';
 import { parseHttpUrl } from '../../base/http/url.ts';
 import { dig, digObjects, digString, type Json } from '../../base/json.ts';
+import { parseVersion } from '../../base/semver/index.ts';
 import { digestOf, fetchByDigest, fetchByName, isDigest } from '../cache.ts';
 import { MAX_ARCHIVE_BYTES, MAX_NESTED_MANIFESTS, MAX_TAG_PAGES } from '../limits.ts';
 import type { AccessOptions, Download } from '../types.ts';
@@ -41,7 +42,8 @@ async function findManifest(
 ): Promise<{ manifest: Buffer; version?: string }> {
   if (digest) return { manifest: await fetchContent(source, 'manifests', digest) };
   if (!tag) constraintFor(wish);
-  const named = tag ?? (isExactVersion(wish.version) ? wish.version : await chooseTag(source, wish));
+  // As in Helm, a short version such as 4.1 names a tag. Only if there is none is it a range.
+  const named = tag ?? parseVersion(wish.version ?? '')?.original ?? (await chooseTag(source, wish));
   let version = named;
   const fetch = async (hasCopy: boolean): Promise<Buffer> => {
     let manifest = await fetchTag(source, named, hasCopy);
