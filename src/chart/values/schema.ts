@@ -32,7 +32,10 @@ export async function checkSchemas(charts: readonly PlacedChart[], values: Value
     const file = `${path}/values.schema.json`;
     // By way of text, as the validator takes no bigint.
     const instance: Json = JSON.parse(stringifyJson(valueToJson(sectionOf(values, keys))));
-    const violations = await findViolations(chart.schema, instance, file).catch((cause: unknown) => {
+    const { schema } = chart;
+    const violations = await findViolations(schema, instance, file).catch((cause: unknown) => {
+      // Where the encoding is why it is no JSON, this says so.
+      if (cause instanceof SyntaxError) decodeText(schema, file);
       throw isDavitError(cause) ? cause : unusable(file, cause);
     });
     if (violations.length > 0) files.push(file);

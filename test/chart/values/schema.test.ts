@@ -32,6 +32,11 @@ test('reads a schema whose description is in Windows-1252', async () => {
   await expect(renderFiles({ 'values.schema.json': schema })).rejects.toThrow('the values do not match');
 });
 
+test('names the encoding of a schema in UTF-16', async () => {
+  const schema = Buffer.from('\ufeff{}', 'utf16le');
+  await expect(renderFiles({ 'values.schema.json': schema })).rejects.toThrow('not UTF-8');
+});
+
 test('lists every fault by its key, without the values', async () => {
   const schema = {
     required: ['name'],
