@@ -60,7 +60,9 @@ function isPatchDirective(object: KubeObject, path: JsonPathSteps): boolean {
 export function fallbackFor(spec: WriteSpec, error: KubeError): WriteSpec | undefined {
   const { object, role } = spec.resource;
   if (role === 'injection') return undefined;
-  if (isOutgrown(error) && spec.method !== 'direct') return { ...spec, method: 'direct' };
+  // Some aggregated APIs, and some proxies, do not know an apply's media type.
+  const cannotApply = error.status === 415 || isOutgrown(error);
+  if (cannotApply && spec.method !== 'direct') return { ...spec, method: 'direct' };
   if (!isInvalid(error)) return undefined;
   const omits = unknownFieldsIn(error).flatMap((field) => {
     const path = locateField(object, field);

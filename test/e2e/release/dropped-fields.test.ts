@@ -4,6 +4,7 @@ import { connect } from '../../../src/kube/connect.ts';
 import { cluster, kubeconfig } from '../../support/cluster.ts';
 import { claim, configMap, customKind, deployment, service } from '../../support/objects.ts';
 import { actionsOf, containerOf, release } from '../../support/release.ts';
+import { proxied } from './scene.ts';
 
 const idle = (options) => deployment('web', { ...options, spec: { replicas: 0 } });
 const withEnv = (...names) => idle({ container: { env: names.map((name) => ({ name, value: '1' })) } });
@@ -88,6 +89,16 @@ describe.concurrent('the chart wins', () => {
     await settle(context, app, directed('replace'));
     context.expect(containerOf(await app.live(idle())).env).toMatchObject([variable]);
   });
+});
+
+test('a server that does not take an apply gets a create, and then a patch', async (context) => {
+  const onRequest = ({ headers }) => (headers['content-type']?.includes('apply-patch') ? 'unknown-media' : undefined);
+  const [app, { flags }] = [await release(context), await proxied(context, { onRequest })];
+  await app.deploy([configMap('a', { x: '1', y: '1' })], ...flags);
+  const after = [configMap('a', { x: '2' })];
+  await app.deploy(after, ...flags);
+  context.expect((await app.live(after[0])).data).toEqual({ x: '2' });
+  context.expect(actionsOf(await app.plan(after, '--recheck', ...flags))).toEqual([]);
 });
 
 describe.concurrent('what the cluster has filled in', () => {
