@@ -80,8 +80,8 @@ export function schedulerFlags(kubeconfig: string): string[] {
 export function controllerManagerFlags(kubeconfig: string, credentials: Credentials, state: string): string[] {
   return [
     ...schedulerFlags(kubeconfig),
-    // The simulated nodes send no heartbeats.
-    '--controllers=*,-node-lifecycle-controller',
+    // The simulated nodes send no heartbeats. Every version knows the controller by this older name.
+    '--controllers=*,-nodelifecycle',
     `--service-account-private-key-file=${credentials.serviceAccountKey}`,
     // The default is a system folder, which it would create.
     `--flex-volume-plugin-dir=${join(state, 'volume-plugins')}`,
