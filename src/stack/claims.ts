@@ -44,6 +44,15 @@ function putAfter(job: Job, earlier: Job): boolean {
   return true;
 }
 
+/** Keeps an object that moves, and the namespace that would take it along. */
+function spare(job: Job, moved: ObjectRef, { member }: Job, deletions: readonly ObjectRef[]): void {
+  job.spared ??= new Map();
+  job.spared.set(keyOf(moved), `it moves to release ${member.id}`);
+  const home = deletions.find((ref) => isKind(ref, 'Namespace') && ref.name === moved.namespace);
+  if (home && !job.spared.has(keyOf(home)))
+    job.spared.set(keyOf(home), `it holds ${describeRef(moved)}, which moves to release ${member.id}`);
+}
+
 /** Refuses two releases that hold one object, and orders those whose plans would get in each other's way. */
 export function settleClaims(jobs: readonly Job[]): void {
   const claims = groupBy(jobs.filter(isDeploy).flatMap(claimsOf), ({ job, ref }) => placeOf(job, ref));
@@ -60,11 +69,12 @@ export function settleClaims(jobs: readonly Job[]): void {
   );
 
   for (const job of jobs) {
-    for (const change of planOf(job)?.changes.filter(({ action }) => action === 'delete') ?? []) {
+    const deletions = planOf(job)?.changes.filter(({ action }) => action === 'delete') ?? [];
+    for (const change of deletions) {
       // The heir runs first if it can, so that the object always has a release. Otherwise a deploy leaves it in place.
       const heir = holderOf(job, change);
       if (heir && (putAfter(job, heir) || isDeploy(job)) && writesOf(heir).has(keyOf(change)))
-        job.heirs = (job.heirs ?? new Map()).set(keyOf(change), heir.member.id);
+        spare(job, change, heir, deletions);
       // A namespace takes the records of the releases in it along, so those are uninstalled first.
       const isTenant = (other: Job): boolean =>
         !isDeploy(other) && other.cluster.server === job.cluster.server && other.member.namespace === change.name;

@@ -15,8 +15,8 @@ interface Common {
   needs: Job[];
   /** It runs after these, however they end. */
   follows: Job[];
-  /** The objects that it drops and does not delete: by key, the release that adopts each. */
-  heirs?: Map<string, string>;
+  /** The objects that it drops and does not delete: by key, why each stays. */
+  spared?: Map<string, string>;
   /** Where the file lists it. */
   at?(): Position;
 }

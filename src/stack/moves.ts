@@ -4,15 +4,15 @@ import { orderSteps } from '../plan/order.ts';
 import type { Plan } from '../plan/plan.ts';
 import { type Job, planOf } from './job.ts';
 
-function withMovesKept(plan: Plan, heirs: NonNullable<Job['heirs']>): Plan {
+function withMovesKept(plan: Plan, spared: NonNullable<Job['spared']>): Plan {
   const moved = plan.changes
-    .filter((change) => heirs.has(keyOf(change)))
+    .filter((change) => spared.has(keyOf(change)))
     .map(({ apiVersion, kind, namespace, name }) => ({ apiVersion, kind, namespace, name }))
-    .map((ref) => ({ ...ref, reason: `it moves to release ${heirs.get(keyOf(ref))}` }));
+    .map((ref) => ({ ...ref, reason: spared.get(keyOf(ref)) as string }));
   const labels = new Map(moved.map((ref) => [`delete ${describeRef(ref)}`, `keep ${describeRef(ref)}`]));
   return {
     ...plan,
-    changes: plan.changes.filter((change) => !heirs.has(keyOf(change))),
+    changes: plan.changes.filter((change) => !spared.has(keyOf(change))),
     kept: [...plan.kept, ...moved],
     steps: plan.steps.map((step) => {
       const label = labels.get(step.label);
@@ -24,15 +24,15 @@ function withMovesKept(plan: Plan, heirs: NonNullable<Job['heirs']>): Plan {
 /** The plan as it will be at the job's turn: what another release adopts is not deleted. */
 export function expectedPlanOf(job: Job): Plan | undefined {
   const plan = planOf(job);
-  return plan && job.heirs ? withMovesKept(plan, job.heirs) : plan;
+  return plan && job.spared ? withMovesKept(plan, job.spared) : plan;
 }
 
 /** Leaves in place what a release after this one is to adopt. */
-export function sparingMoves<T extends Prepared>({ heirs }: Job, prepared: T): T {
-  if (!heirs) return prepared;
+export function sparingMoves<T extends Prepared>({ spared }: Job, prepared: T): T {
+  if (!spared) return prepared;
   const { work, plan } = prepared;
-  const removals = work.removals.filter(({ resource }) => !heirs.has(resource.key));
+  const removals = work.removals.filter(({ resource }) => !spared.has(resource.key));
   if (removals.length === work.removals.length) return prepared;
   const steps = orderSteps(work.intent, work.settings, work.tasks, removals);
-  return { ...prepared, work: { ...work, removals, steps }, plan: withMovesKept(plan, heirs) };
+  return { ...prepared, work: { ...work, removals, steps }, plan: withMovesKept(plan, spared) };
 }

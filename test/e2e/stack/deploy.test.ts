@@ -204,6 +204,23 @@ describe.concurrent('a davit.yaml', () => {
     expect((await run('plan --exit-code')).code).toBe(0);
   });
 
+  test.for([[['a']], [[]]])('a claim that moves keeps its namespace, with needs %j', async ([needs], context) => {
+    const { write, run, outcomes, get } = await scene(context);
+    const namespace = uniqueName('data');
+    context.onTestFinished(removeNamespace(namespace));
+    const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
+    const claim = object('PersistentVolumeClaim', 'x', { metadata: { name: 'x', namespace }, spec });
+    const head = { defaults: { wait: false, takeOwnership: true } };
+    write([{ name: 'a', ...objects(object('Namespace', namespace), claim) }], head);
+    await outcomes('deploy');
+
+    write([{ name: 'a' }, { name: 'b', needs, ...objects(claim) }], head);
+    const { stdout } = await run('plan');
+    expect((await outcomes('deploy')).by).toEqual({ a: 'changed', b: 'changed' });
+    expect((await get('Namespace', namespace, '')).metadata.deletionTimestamp).toBeUndefined();
+    expect(stdout).toMatch(/Namespace .*it holds PersistentVolumeClaim/);
+  });
+
   test('a failure skips only what needs it, and the summary lists all', async (context) => {
     const { write, run } = await scene(context);
     write([
