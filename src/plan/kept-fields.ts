@@ -5,7 +5,7 @@ import { type Cluster, isKubeError } from '../kube/types.ts';
 import { isAutoscaler, scales } from '../resource/autoscalers.ts';
 import { matchPaths } from '../resource/json-path.ts';
 import { appliedFields, BY_HAND, entriesOf, holdsPath, managersOf } from '../resource/managed-fields.ts';
-import { FIELD_MANAGER } from '../resource/ownership.ts';
+import { FIELD_MANAGER, isOwnedBy } from '../resource/ownership.ts';
 import { isCustom, isKind, type Resource } from '../resource/resource.ts';
 import type { Intent } from './intent.ts';
 import type { WriteSpec } from './write-spec.ts';
@@ -34,11 +34,14 @@ const CLASS_FIELDS = new Map([
  * What the cluster has filled in, and an apply would remove though no revision had it: a class that Helm 4 came to own
  * by applying null, and a controller's key in a Service's selector, which is owned as a whole.
  */
-export function filledPaths({ object }: Resource, live: KubeObject, earlier: readonly KubeObject[]): JsonPathSteps[] {
+export function filledPaths({ resource: { object }, release, earlier }: WriteSpec, live: KubeObject): JsonPathSteps[] {
   const field = isCustom(object) ? undefined : CLASS_FIELDS.get(object.kind);
   if (!field) return [];
+  // The keys of a former owner's selector would match none of this release's pods.
   const sharesSelector =
     earlier.length > 0 &&
+    release !== undefined &&
+    isOwnedBy(live, release) &&
     dig(object, ...SELECTOR) !== undefined &&
     isKind(object, 'Service') &&
     !managersOf(live, SELECTOR).some((manager) => BY_HAND.test(manager));
@@ -50,10 +53,8 @@ export function filledPaths({ object }: Resource, live: KubeObject, earlier: rea
 }
 
 /** The chart's object with the live values of the fields that are left to others. */
-export function withKeptFields(
-  { resource, earlier, keepsReplicas, keepsFilled }: WriteSpec,
-  live: KubeObject,
-): KubeObject {
+export function withKeptFields(spec: WriteSpec, live: KubeObject): KubeObject {
+  const { resource, earlier, keepsReplicas, keepsFilled } = spec;
   const { object, policy } = resource;
   // A field that is new to the chart, or whose container is, has yet to be created.
   const isCreated = (path: JsonPathSteps): boolean =>
@@ -62,7 +63,7 @@ export function withKeptFields(
       undefined &&
       earlier.some((before) => liveValueAt(before, object, path) !== undefined));
   const ignored = policy.ignorePaths.flatMap((path) => matchPaths(path, object)).filter(isCreated);
-  const filled = keepsFilled ? filledPaths(resource, live, earlier) : [];
+  const filled = keepsFilled ? filledPaths(spec, live) : [];
   // From the end, so that removing a list item does not shift the paths still to come.
   return [...ignored, ...filled, ...(keepsReplicas ? [REPLICAS] : [])].reduceRight(
     (result, path) => withPath(result, path, liveValueAt(live, object, path)),

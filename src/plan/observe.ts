@@ -119,7 +119,8 @@ export class Observer {
       method,
       endsInjection: this.#ended.has(resource.key) && resource.role !== 'injection',
       keepsReplicas: false,
-      keepsFilled: false,
+      // Only its metadata was read, and it is written after all if a hook touches it.
+      keepsFilled: isProven,
       dropsNulls: false,
       dropsWhole: false,
       toleratesUnknown: this.#settings.allowUnknownFields ? 'any' : 'earlier',
@@ -163,7 +164,7 @@ export class Observer {
       {
         ...given,
         keepsReplicas: await this.#keepsReplicas(resource, live, earlier),
-        keepsFilled: filledPaths(resource, live, earlier).length > 0,
+        keepsFilled: filledPaths(given, live).length > 0,
         liveReplicas: digNumber(live, 'spec', 'replicas'),
       },
       live,

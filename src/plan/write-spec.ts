@@ -32,7 +32,7 @@ export interface WriteSpec {
   keepsReplicas: boolean;
   /** The count when it was planned, which a replacement starts with if the replicas are kept. */
   liveReplicas?: number;
-  /** The live object has fields that `filledPaths` finds. */
+  /** The live object may have fields that `filledPaths` finds. */
   keepsFilled: boolean;
   /** A create prunes nulls that the schema does not allow, but an apply may be refused for them. */
   dropsNulls: boolean;

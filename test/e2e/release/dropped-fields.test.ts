@@ -2,7 +2,7 @@ import { describe, test } from 'vitest';
 import { plan } from '../../../src/actions/deploy.ts';
 import { connect } from '../../../src/kube/connect.ts';
 import { cluster, kubeconfig } from '../../support/cluster.ts';
-import { claim, configMap, customKind, deployment, service } from '../../support/objects.ts';
+import { claim, configMap, customKind, deployment, hook, job, service } from '../../support/objects.ts';
 import { actionsOf, containerOf, release } from '../../support/release.ts';
 import { proxied } from './scene.ts';
 
@@ -122,6 +122,32 @@ describe.concurrent('what the cluster has filled in', () => {
     await app.edit(web({}), { spec: { selector: { hash: 'mine' } } });
     await settle(context, app, [web({ app: 'web' })]);
     context.expect(await selector()).toEqual({ app: 'web' });
+  });
+
+  test('stays if a hook touches an object that its receipt showed to be unchanged', async (context) => {
+    const app = await release(context);
+    const web = service('web', { selector: { app: 'web' } });
+    await app.deploy([web]);
+    await app.edit(web, { spec: { selector: { hash: 'abc' } } }, { fieldManager: 'rollouts-controller' });
+    await app.deploy([web], '--always');
+    const onRequest = async ({ write, path }) => {
+      if (write && path.includes('/jobs'))
+        await app.edit(web, { metadata: { labels: { seen: 'yes' } } }, { fieldManager: 'migration' });
+    };
+    const { flags } = await proxied(context, { onRequest });
+    await app.deploy([web, hook(job('migrate'), 'pre-upgrade')], ...flags);
+    const { metadata, spec } = await app.live(web);
+    context.expect([metadata.labels.seen, spec.selector]).toEqual(['yes', { app: 'web', hash: 'abc' }]);
+  });
+
+  test('is not the selector of the release that held a Service meanwhile', async (context) => {
+    const blue = await release(context, { name: 'blue' });
+    const green = await release(context, { name: 'green', namespace: blue.namespace });
+    const web = (selector) => service('web', { selector });
+    await blue.deploy([web({ blue: 'yes' })]);
+    await green.deploy([web({ green: 'yes' })], '--take-ownership');
+    await blue.deploy([web({ blue: 'yes' })], '--take-ownership');
+    context.expect((await blue.live(web({}))).spec.selector).toEqual({ blue: 'yes' });
   });
 });
 
