@@ -119,6 +119,15 @@ async function lacksRightsOverCrds(
   return (await cluster.denied(accesses, { signal })).length > 0;
 }
 
+const CRDS_ARE_LEFT = 'you may not change CRDs, so those of crds/ are left as they are';
+
+/** A plan that fails shows no warnings, and an unknown kind or field may be due to this one. */
+function blameLeftCrds(error: unknown): never {
+  if (!isDavitError(error, 'rejected')) throw error;
+  const { code, message, at, hint, details } = error;
+  throw new DavitError(code, message, { at, hint, details: [...details, CRDS_ARE_LEFT] });
+}
+
 /** Compares a draft with the release's history and with the cluster. */
 export async function planDraft(
   session: Session,
@@ -176,9 +185,9 @@ export async function planDraft(
   const work = await makePlan(cluster, discovery, whole, settings, signal).catch(async (error: unknown) => {
     const isForbidden = isKubeError(error, 403) || isDavitError(error, 'forbidden');
     if (!isForbidden || !(await lacksRightsOverCrds(session, whole, settings, signal))) throw error;
-    warnings.push('you may not change CRDs, so those of crds/ are left as they are');
+    warnings.push(CRDS_ARE_LEFT);
     const selects = (resource: Resource): boolean => resource.role !== 'crd' && settings.selects(resource);
-    return makePlan(cluster, discovery, whole, { ...settings, selects }, signal);
+    return makePlan(cluster, discovery, whole, { ...settings, selects }, signal).catch(blameLeftCrds);
   });
   checkOwnersStay(work);
   const { name, version, appVersion } = draft.metadata;

@@ -75,6 +75,9 @@ describe.concurrent('a user with rights in one namespace', () => {
     context.expect(stderr).toMatch(/warning: .*crds\//);
     context.expect(await app.state()).toEqual({ a: '2' });
     context.expect(await app.refused(chartAt('3', 81), ...as)).toContain('cannot patch resource "services"');
+    const added = customKind();
+    const needsAdded = { ...chartAt('2'), 'crds/b.yaml': added.crd(), 'templates/w.yaml': added.widget('w') };
+    context.expect(await app.refused(needsAdded, ...as)).toMatch(/has no kind Widget.*you may not change CRDs/s);
   });
 
   test('who may not delete old records can still deploy', async (context) => {
