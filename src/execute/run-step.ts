@@ -100,7 +100,7 @@ async function write(run: Run, { task, mode }: Extract<Step, { type: 'write' }>,
     await runPart(run, task, 'apply', true, () => writeObject(run, task));
     if (
       !isAwaited &&
-      isWaitedFor(task, run.work.settings) &&
+      isWaitedFor(task.resource, run.work.settings) &&
       hasReadiness(task) &&
       !task.resource.policy.tracking.nonBlocking
     ) {

@@ -60,7 +60,11 @@ function isAwaited(task: Task, rules: StageRules): boolean {
     (seen.state === 'same' && isWorkload(ref) && !runsOnce(ref) && rules.awaitsUnchanged?.(task) === true);
   return (
     isTracked &&
-    (isWaitedFor(task, rules) || isCrd(ref) || role === 'hook' || decision.deleteOnSuccess || decision.deleteOnFailure)
+    (isWaitedFor(task.resource, rules) ||
+      isCrd(ref) ||
+      role === 'hook' ||
+      decision.deleteOnSuccess ||
+      decision.deleteOnFailure)
   );
 }
 

@@ -1,6 +1,6 @@
 import { digString } from '../base/json.ts';
 import { isWorkload } from '../readiness/status.ts';
-import { isCrd, isCustom, isKind, runsOnce } from '../resource/resource.ts';
+import { isCrd, isCustom, isKind, type Resource, runsOnce } from '../resource/resource.ts';
 import type { Decision } from './decide.ts';
 import type { PlanSettings } from './intent.ts';
 import type { Observed } from './observe.ts';
@@ -21,7 +21,7 @@ export function isWritten({ decision }: Task): boolean {
 }
 
 /** Whether the run waits for it to be ready even if no other step needs that. */
-export function isWaitedFor({ resource: { ref, policy } }: Task, { wait }: Pick<PlanSettings, 'wait'>): boolean {
+export function isWaitedFor({ ref, policy }: Resource, { wait }: Pick<PlanSettings, 'wait'>): boolean {
   if (wait !== 'legacy') return wait;
   return !isCustom(ref) || Boolean(policy.tracking.readyWhen || policy.tracking.failedWhen);
 }

@@ -8,6 +8,7 @@ import { chartNameOf, type Resource } from '../resource/resource.ts';
 import type { Intent, Operation, PlanSettings } from './intent.ts';
 import { readLive } from './read-live.ts';
 import { stagesOf } from './stages.ts';
+import { isWaitedFor } from './task.ts';
 
 /** The keys of all that those objects refer to. */
 export function referencedKeys(resources: readonly Pick<Resource, 'object' | 'ref'>[]): Set<string> {
@@ -71,9 +72,9 @@ export async function neededByOldPods(
     const retired = await retiredVersions(cluster, discovery, held, signal);
     return ({ key, policy }) => policy.versioned && !retired.has(key);
   }
-  const unawaited = new Set(
-    wanted.filter(({ policy: { tracking } }) => tracking.nonBlocking || tracking.ignoreFailure).map(({ key }) => key),
-  );
+  const isSeenThrough = (resource: Resource): boolean =>
+    isWaitedFor(resource, { wait }) && !resource.policy.tracking.nonBlocking && !resource.policy.tracking.ignoreFailure;
+  const unawaited = new Set(wanted.filter((resource) => !isSeenThrough(resource)).map(({ key }) => key));
   const used = referencedKeys(held.filter(({ key }) => unawaited.has(key)));
   return ({ key, policy }) => policy.versioned && used.has(key);
 }

@@ -3,7 +3,7 @@ import { describe, test } from 'vitest';
 import { statusOf } from '../../../src/readiness/status.ts';
 import { cluster, eventually } from '../../support/cluster.ts';
 import { scratch } from '../../support/files.ts';
-import { configMap, deployment, hook, job, secret, withPolicy } from '../../support/objects.ts';
+import { configMap, customKind, deployment, hook, job, secret, withPolicy } from '../../support/objects.ts';
 import { actionsOf, containerOf, release } from '../../support/release.ts';
 
 const versioned = (object) => withPolicy(object, { versioned: true });
@@ -52,6 +52,15 @@ describe.concurrent('versioned objects', () => {
     expect(await configsOf(app)).toEqual(['3', '4']);
     await app.uninstall();
     expect(await configsOf(app)).toEqual([]);
+  });
+
+  test("a custom workload's old pods keep their version if --wait=legacy passes over it", async (context) => {
+    const [app, { definition, widget }] = [await release(context), customKind()];
+    const kind = definition({ spec: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } }, ['v1'], null);
+    context.onTestFinished(() => app.remove(kind));
+    const rollout = widget('web', { containers: [{ name: 'app', ...usesConfig }] });
+    for (const a of ['1', '2']) await app.deploy([kind, config(a), rollout], '--wait=legacy');
+    context.expect(await configsOf(app)).toEqual(['1', '2']);
   });
 
   test('versions do not pile up where no deploy waits', async (context) => {
