@@ -87,7 +87,7 @@ test('a byte order mark, CRLF, anchors, empty keys and a final --- change nothin
 
 describe('settings', () => {
   const text = `
-defaults: {values: [defaults.yaml], timeout: 1m, context: base, wait: false, releaseLabels: {a: "1", b: "1"}}
+defaults: {values: [defaults.yaml], timeout: 1m, context: base, wait: legacy, releaseLabels: {a: "1", b: "1"}}
 environments:
   prod:
     values: [prod.yaml]
@@ -103,7 +103,7 @@ releases:
     expect(optionsOf(text, { environment: 'prod' })).toMatchObject({
       values: ['env/defaults.yaml', 'env/web.yaml', { a: 1 }, 'env/prod.yaml', '/web-prod.yaml'],
       timeoutMs: 180_000,
-      wait: false,
+      wait: 'legacy',
       labels: { a: '1', b: '2' },
       source: { version: '2', baseDir: 'env' },
     });

@@ -95,7 +95,10 @@ function settingEntries(text: v.GenericSchema, variable: v.GenericSchema): Recor
       v.union([v.string(), variable], 'a duration such as 5m'),
       'How long each hook and each wait may take, such as 90s. Default: 5m.',
     ),
-    wait: flag('Wait until objects are ready. Default: true.'),
+    wait: option(
+      v.union([v.boolean(), v.literal('legacy')], 'true, false or legacy'),
+      'Wait until objects are ready; legacy passes over custom resources. Default: true.',
+    ),
     hooks: flag('Run hooks. Default: true.'),
     logs: flag("Show the new pods' logs and events."),
     description: option(text, 'A description for the history.'),
