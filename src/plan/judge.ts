@@ -112,7 +112,7 @@ function examine(observed: Observed, stage: Stage, court: Court): Finding {
   }
   if (isMissingRight(refusal)) {
     return {
-      fault: faultOf(resource, 'forbidden', 'may not be written', {
+      fault: faultOf(resource, 'forbidden', `may not be ${live ? 'written' : 'created'}`, {
         details,
         hint: "ask the cluster's administrator for that right",
       }),

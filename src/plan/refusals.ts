@@ -31,8 +31,9 @@ export function isQuotaRefusal(error: KubeError): boolean {
   return error.status === 403 && /exceeded quota|status unknown for quota/.test(error.message);
 }
 
+/** Older servers, such as 1.29, give no reason when an apply lacks the right to create. */
 export function isMissingRight(error: KubeError): boolean {
-  return error.status === 403 && /User ".*" cannot \w+ resource/.test(error.message);
+  return error.status === 403 && /User ".*" cannot \w+ resource|" is forbidden: $/.test(error.message);
 }
 
 /** Whether the object itself is at fault, wherever and whenever it is sent. */
@@ -43,10 +44,13 @@ export function isInvalid(error: KubeError): boolean {
 
 /**
  * An apply needs the live object to fit its schema, and to convert to each version in its `managedFields`. A CRD that
- * has moved on can break either for good. A patch needs neither.
+ * has moved on can break either for good; on older servers, so can a repeated list item. A patch needs neither.
  */
 function isOutgrown({ status, message }: KubeError): boolean {
-  const isMisfit = /typed live object|invalid group\/version|field not declared in schema|: expected /.test(message);
+  const isMisfit =
+    /typed live object|manager for existing fields|invalid group\/version|field not declared in schema|: expected /.test(
+      message,
+    );
   return status === 500 && isMisfit && !/typed patch object|(calling|admission|conversion) webhook/.test(message);
 }
 

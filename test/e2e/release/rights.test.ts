@@ -48,7 +48,7 @@ describe.concurrent('a user with rights in one namespace', () => {
     ['create', 'get list update delete', OBJECT_VERBS, /right to create Secret/],
     ['list', 'get create update delete', OBJECT_VERBS, /cannot list resource "secrets"/],
     ['delete', 'get list create update', 'get create patch', /right to delete ConfigMap only-1/],
-    ['create objects', 'get list create update', 'get patch delete', /only-2.*(cannot|right to) create/s],
+    ['create objects', 'get list create update', 'get patch delete', /only-2 may not be created.*for that right/s],
     ['patch', 'get list create update', 'get create delete', /cannot patch resource "configmaps"/],
   ])('who may not %s is told so before any write', async ([, onRecords, onObjects, message], context) => {
     const { app, as } = await withRules(context, rule('', ['secrets'], onRecords), rule('', ['configmaps'], onObjects));
