@@ -1,4 +1,4 @@
-import { DavitError, isDavitError, messageOf } from '../base/errors.ts';
+import { amended, DavitError, isDavitError, messageOf } from '../base/errors.ts';
 import { strangersOf } from '../execute/restore-strangers.ts';
 import type { Task } from '../plan/task.ts';
 import { lastSuccess } from '../release/history.ts';
@@ -103,9 +103,5 @@ export async function recover(given: Session, failure: Failure, options: Recover
   } catch (second) {
     outcome = [`undoing it failed too: ${messageOf(second)}`, ...(isDavitError(second) ? second.details : [])];
   }
-  return new DavitError(error.code, error.message, {
-    at: error.at,
-    hint: error.hint,
-    details: [...error.details, ...outcome],
-  });
+  return amended(error, { details: [...error.details, ...outcome] });
 }

@@ -68,6 +68,11 @@ export function isDavitError(error: unknown, code?: ErrorCode): error is DavitEr
   );
 }
 
+/** The same failure, with another place, hint or details. */
+export function amended({ code, message, at, hint, details }: DavitError, changes: ErrorDetails): DavitError {
+  return new DavitError(code, message, { at, hint, details, ...changes });
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,4 +1,4 @@
-import { DavitError, isDavitError } from '../base/errors.ts';
+import { amended, DavitError, isDavitError } from '../base/errors.ts';
 import { digString, isJsonObject, type Json, type JsonObject } from '../base/json.ts';
 import { groupOf } from '../base/object.ts';
 import { documentOf, objectsIn } from '../resource/documents.ts';
@@ -49,10 +49,9 @@ export function inDocument(
   error: DavitError,
   { source, number, line }: Omit<FileDocument, 'text' | 'object'>,
 ): DavitError {
-  return new DavitError(error.code, error.message, {
+  return amended(error, {
     at: { ...error.at, file: source, line: line + (error.at?.line ?? 1) - 1 },
     details: [...error.details, `in document ${number} of ${source}`],
-    hint: error.hint,
   });
 }
 

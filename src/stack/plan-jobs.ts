@@ -1,6 +1,6 @@
 import { openSession, preview } from '../actions/session.ts';
 import { planUninstall } from '../actions/uninstall.ts';
-import { DavitError, formatPosition, isDavitError } from '../base/errors.ts';
+import { amended, DavitError, formatPosition, isDavitError } from '../base/errors.ts';
 import { sortGraph } from '../base/graph.ts';
 import type { LookupQuery } from '../chart/types.ts';
 import { settleClaims } from './claims.ts';
@@ -68,7 +68,7 @@ function isRejection(error: unknown, words: RegExp): error is DavitError {
 function withNeedsHint(error: unknown): unknown {
   if (!isRejection(error, /namespace \S+ does not exist|the cluster has no kind/)) return error;
   const hint = `${error.hint ? `${error.hint}; ` : ''}if another release brings it, list that one under needs`;
-  return new DavitError(error.code, error.message, { at: error.at, details: error.details, hint });
+  return amended(error, { hint });
 }
 
 /** One error for all releases that cannot be planned. A fault that they share, such as of the connection, is told once. */

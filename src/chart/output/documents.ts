@@ -1,5 +1,5 @@
 import { Budget, checkBudget } from '../../base/budget.ts';
-import { DavitError, isDavitError } from '../../base/errors.ts';
+import { amended, DavitError, isDavitError } from '../../base/errors.ts';
 import { compareStrings } from '../../base/go-string.ts';
 import { isJsonObject, type Json, type JsonObject } from '../../base/json.ts';
 import type { Trace } from '../../template/template-set.ts';
@@ -82,9 +82,8 @@ function traceError(error: DavitError, source: string, line: number, trace: Trac
   // A parser that meets the end too early names a line past the last.
   const origin = traced?.originOf(Math.min(line, traced.text.trimEnd().split('\n').length));
   const where = trace ? `what ${source} renders; davit render --debug prints it` : "the post-renderer's output";
-  return new DavitError(error.code, error.message, {
+  return amended(error, {
     at: origin?.at,
     details: [...(origin?.details ?? []), `in line ${line} of ${where}`],
-    hint: error.hint,
   });
 }
