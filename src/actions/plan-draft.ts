@@ -1,11 +1,10 @@
-import { DavitError, isDavitError } from '../base/errors.ts';
+import { DavitError } from '../base/errors.ts';
 import { type KubeObject, keyOf } from '../base/object.ts';
-import { isKubeError } from '../kube/types.ts';
 import { describePlan } from '../plan/describe.ts';
 import type { Effect } from '../plan/explain.ts';
+import { planWithinRights } from '../plan/forbidden-crds.ts';
 import { checkInjections } from '../plan/injection.ts';
 import type { Intent, PlanSettings } from '../plan/intent.ts';
-import { makePlan } from '../plan/make-plan.ts';
 import { checkOwnersStay } from '../plan/orphans.ts';
 import { scopeOf } from '../plan/scope.ts';
 import { type Filters, selectionOf } from '../plan/selection.ts';
@@ -106,28 +105,6 @@ function changesMembership(
   );
 }
 
-/** Helm's upgrade leaves `crds/` alone, so a user who has no say over CRDs must still be able to upgrade. */
-async function lacksRightsOverCrds(
-  { cluster }: Session,
-  { operation, wanted }: Intent,
-  { selects }: PlanSettings,
-  signal: AbortSignal,
-): Promise<boolean> {
-  const crds = wanted.filter((resource) => resource.role === 'crd' && selects(resource));
-  if (operation !== 'upgrade' || crds.length === 0) return false;
-  const accesses = crds.map(({ ref }) => ({ verb: 'patch', ...ref }));
-  return (await cluster.denied(accesses, { signal })).length > 0;
-}
-
-const CRDS_ARE_LEFT = 'you may not change CRDs, so those of crds/ are left as they are';
-
-/** A plan that fails shows no warnings, and an unknown kind or field may be due to this one. */
-function blameLeftCrds(error: unknown): never {
-  if (!isDavitError(error, 'rejected')) throw error;
-  const { code, message, at, hint, details } = error;
-  throw new DavitError(code, message, { at, hint, details: [...details, CRDS_ARE_LEFT] });
-}
-
 /** Compares a draft with the release's history and with the cluster. */
 export async function planDraft(
   session: Session,
@@ -182,13 +159,7 @@ export async function planDraft(
   };
 
   const whole = unfinished ? finishing(intent, settings, unfinished) : intent;
-  const work = await makePlan(cluster, discovery, whole, settings, signal).catch(async (error: unknown) => {
-    const isForbidden = isKubeError(error, 403) || isDavitError(error, 'forbidden');
-    if (!isForbidden || !(await lacksRightsOverCrds(session, whole, settings, signal))) throw error;
-    warnings.push(CRDS_ARE_LEFT);
-    const selects = (resource: Resource): boolean => resource.role !== 'crd' && settings.selects(resource);
-    return makePlan(cluster, discovery, whole, { ...settings, selects }, signal).catch(blameLeftCrds);
-  });
+  const work = await planWithinRights(cluster, discovery, whole, settings, signal, (message) => warnings.push(message));
   checkOwnersStay(work);
   const { name, version, appVersion } = draft.metadata;
   const plan = describePlan(work, {
