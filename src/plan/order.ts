@@ -1,4 +1,3 @@
-import { referencesOf } from '../resource/references.ts';
 import { isKind, runsOnce } from '../resource/resource.ts';
 import type { Intent, PlanSettings } from './intent.ts';
 import { orderBatch } from './order-batch.ts';
@@ -10,6 +9,7 @@ import { eventOf, type Stage } from './stages.ts';
 import type { Step } from './step-graph.ts';
 import { isWritten, type Task } from './task.ts';
 import { TaskSteps } from './task-steps.ts';
+import { referencedKeys } from './versions.ts';
 
 /** The recreated claims that each object mounts. Its pods are deleted to free them. */
 function recreatedClaimsByUser(tasks: readonly Task[]): Map<Task, Task[]> {
@@ -18,8 +18,8 @@ function recreatedClaimsByUser(tasks: readonly Task[]): Map<Task, Task[]> {
   );
   const users = new Map<Task, Task[]>();
   for (const task of claims.length > 0 ? tasks : []) {
-    const keys = referencesOf(task.resource.object, task.resource.ref.namespace).map(({ key }) => key);
-    const mounted = claims.filter(({ resource }) => keys.includes(resource.key));
+    const keys = referencedKeys([task.resource]);
+    const mounted = claims.filter(({ resource }) => keys.has(resource.key));
     if (mounted.length > 0) users.set(task, mounted);
   }
   return users;
