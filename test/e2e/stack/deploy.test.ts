@@ -175,13 +175,11 @@ describe.concurrent('a davit.yaml', () => {
     const holding = (name) => objects(object('PersistentVolumeClaim', name, { spec }));
     const head = { defaults: { wait: false, takeOwnership: true } };
     const live = () => Promise.all(['x', 'y'].map(async (name) => (await get('PersistentVolumeClaim', name)).metadata));
-    write(
-      [
-        { name: 'a', ...holding('x') },
-        { name: 'b', ...holding('y') },
-      ],
-      head,
-    );
+    // This deploy waits, as binding a claim later would make the saved plan stale.
+    write([
+      { name: 'a', ...holding('x') },
+      { name: 'b', ...holding('y') },
+    ]);
     await outcomes('deploy');
     const before = await live();
 
