@@ -2,6 +2,8 @@ import { pause } from '../base/deadline.ts';
 import { DavitError, messageOf } from '../base/errors.ts';
 import { describeRef, type KubeObject, type ObjectRef, refOf } from '../base/object.ts';
 import type { Task } from '../plan/task.ts';
+import { definedKind } from '../resource/crd.ts';
+import { isCrd } from '../resource/resource.ts';
 import { mayMutatePods } from '../resource/webhooks.ts';
 import { makeRoom } from './make-room.ts';
 import type { Run } from './run.ts';
@@ -20,6 +22,12 @@ async function replaceStuckPod(run: Run, pod: KubeObject): Promise<void> {
     const command = `kubectl delete pod ${ref.name} -n ${ref.namespace}`;
     run.emit({ type: 'warning', message: `${what}; replace it with ${command} (${messageOf(error)})` });
   }
+}
+
+/** Discovery lags behind a CRD's being established, and the next release is rendered and planned from discovery. */
+async function awaitDiscovery({ cluster }: Run, crd: KubeObject, signal: AbortSignal): Promise<void> {
+  const { kind, apiVersions } = definedKind(crd);
+  await Promise.all(apiVersions.map((apiVersion) => cluster.awaitKind({ apiVersion, kind }, { signal })));
 }
 
 export function awaitReady(run: Run, task: Task): Promise<void> {
@@ -44,7 +52,9 @@ export function awaitReady(run: Run, task: Task): Promise<void> {
       onCrowded: (cause: string): void => void makeRoom(run, task, cause),
       signal,
     };
-    run.progress.ready.set(task, await run.tracker.ready(object, options));
+    const ready = await run.tracker.ready(object, options);
+    if (isCrd(ref)) await awaitDiscovery(run, ready, signal);
+    run.progress.ready.set(task, ready);
   });
 }
 

@@ -3,7 +3,7 @@ import { groupOf, type ObjectRef } from '../base/object.ts';
 import { builtinEndpoint, type Endpoint } from './builtin-kinds.ts';
 import { readDiscovery } from './read-discovery.ts';
 import type { Transport } from './transport.ts';
-import { type Discovery, KubeError } from './types.ts';
+import { type Discovery, isKubeError, KubeError } from './types.ts';
 import { backoff, unlessAborted } from './waiting.ts';
 
 /** Discovery lags a little behind a CRD's becoming Established. About 7 s in all, for a busy server. */
@@ -48,6 +48,16 @@ export class Catalog {
       if (found || (!down && look >= tries)) return found;
       if (look >= UNAVAILABLE_TRIES) throw unavailable(apiVersion);
       if (look > 1) await this.#transport.pause(backoff(look - 1), signal);
+    }
+  }
+
+  /** Gives discovery some seconds to list a new kind. */
+  async awaitKind(kind: Kind, signal?: AbortSignal): Promise<void> {
+    try {
+      await this.find(kind, signal, NEW_KIND_TRIES);
+    } catch (error) {
+      // An APIService has the same group and version, and what needs the kind will report that.
+      if (!isKubeError(error, 503)) throw error;
     }
   }
 

@@ -39,6 +39,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Cluster> {
     },
     identity: async (call) => ({ server, uid: await clusterUid(api, call) }),
     discovery: (call) => catalog.discovery(call),
+    awaitKind: (kind, call) => catalog.awaitKind(kind, call?.signal),
     get: (ref, call) => getObject(api, ref, call),
     list: async (collection, call = {}) => {
       const endpoint = await catalog.find(collection, call.signal);

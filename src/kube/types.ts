@@ -138,6 +138,8 @@ export interface Cluster {
   identity(options?: CallOptions): Promise<ClusterIdentity>;
   /** Read once and shared; `refresh` reads it again, as after a CRD is created. */
   discovery(options?: { refresh?: boolean; signal?: AbortSignal }): Promise<Discovery>;
+  /** Waits until discovery lists a kind whose CRD is established, or some seconds have passed. */
+  awaitKind(kind: Pick<ObjectRef, 'apiVersion' | 'kind'>, options?: CallOptions): Promise<void>;
   /** Undefined if the object is absent or its kind is not served. A kind that is served but down is a 503. */
   get(ref: ObjectRef, options?: CallOptions): Promise<KubeObject | undefined>;
   /** All pages, or at most `limit` objects. Empty if the kind is not served. */

@@ -67,6 +67,14 @@ const FAULTS = {
     for (const version of document.items.at(-1).versions) Object.assign(version, { freshness: 'Stale', resources: [] });
     answer(200, document);
   },
+  /** For `/apis`: the groups that tests make are not listed yet. */
+  'late-discovery': async ({ forward, answer }) => {
+    const document = await json((await forward({ 'if-none-match': '' })).body);
+    answer(200, {
+      ...document,
+      items: document.items.filter(({ metadata }) => !metadata.name.endsWith('.example.com')),
+    });
+  },
 };
 
 /** The faults that a seed chooses from: those that cost no long wait. */
