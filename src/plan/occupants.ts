@@ -9,11 +9,13 @@ export interface Occupants {
   incomplete: boolean;
 }
 
-/** What Kubernetes puts into every namespace, or derives from other objects. */
+const AUTHORITY_MAPS = ['kube-root-ca.crt', 'openshift-service-ca.crt', 'istio-ca-root-cert'];
+
+/** What Kubernetes, OpenShift or Istio puts into every namespace. */
 function isFurniture(object: KubeObject): boolean {
   const { name } = object.metadata;
   if (isKind(object, 'ServiceAccount')) return name === 'default';
-  return isKind(object, 'ConfigMap') && ['kube-root-ca.crt', 'openshift-service-ca.crt'].includes(name ?? '');
+  return isKind(object, 'ConfigMap') && AUTHORITY_MAPS.includes(name ?? '');
 }
 
 async function listAll(
