@@ -4,14 +4,14 @@ import type { KubeObject } from '../base/object.ts';
 import { type Cluster, isKubeError } from '../kube/types.ts';
 import { isAutoscaler, scales } from '../resource/autoscalers.ts';
 import { matchPaths } from '../resource/json-path.ts';
-import { appliedFields, BY_HAND, entriesOf, holdsPath, managersOf } from '../resource/managed-fields.ts';
-import { FIELD_MANAGER, isOwnedBy } from '../resource/ownership.ts';
-import { isCustom, isKind, type Resource } from '../resource/resource.ts';
+import { appliedFields, entriesOf, holdsPath } from '../resource/managed-fields.ts';
+import { FIELD_MANAGER } from '../resource/ownership.ts';
+import type { Resource } from '../resource/resource.ts';
+import { filledPaths } from './filled-fields.ts';
 import type { Intent } from './intent.ts';
 import type { WriteSpec } from './write-spec.ts';
 
 const REPLICAS = ['spec', 'replicas'];
-const SELECTOR = ['spec', 'selector'];
 
 /** Follows a path of `wanted` in `live`, where a named list item may stand at another index. */
 function liveValueAt(live: KubeObject, wanted: KubeObject, path: JsonPathSteps): Json | undefined {
@@ -21,35 +21,6 @@ function liveValueAt(live: KubeObject, wanted: KubeObject, path: JsonPathSteps):
       ? node.find((item) => dig(item, 'name') === name)
       : dig(node, step);
   }, live);
-}
-
-/** Admission fills these in as the object is made, and never again. */
-const CLASS_FIELDS = new Map([
-  ['PersistentVolumeClaim', 'storageClassName'],
-  ['Ingress', 'ingressClassName'],
-  ['Service', 'loadBalancerClass'],
-]);
-
-/**
- * What the cluster has filled in, and an apply would remove though no revision had it: a class that Helm 4 came to own
- * by applying null, and a controller's key in a Service's selector, which is owned as a whole.
- */
-export function filledPaths({ resource: { object }, release, earlier }: WriteSpec, live: KubeObject): JsonPathSteps[] {
-  const field = isCustom(object) ? undefined : CLASS_FIELDS.get(object.kind);
-  if (!field) return [];
-  // The keys of a former owner's selector would match none of this release's pods.
-  const sharesSelector =
-    earlier.length > 0 &&
-    release !== undefined &&
-    isOwnedBy(live, release) &&
-    dig(object, ...SELECTOR) !== undefined &&
-    isKind(object, 'Service') &&
-    !managersOf(live, SELECTOR).some((manager) => BY_HAND.test(manager));
-  const keys = sharesSelector ? Object.keys(dig(live, ...SELECTOR) ?? {}) : [];
-  const ownsClass = holdsPath(appliedFields(live, FIELD_MANAGER), live, ['spec', field]);
-  return [...keys.map((key) => [...SELECTOR, key]), ...(ownsClass ? [['spec', field]] : [])].filter((path) =>
-    [object, ...earlier].every((version) => dig(version, ...path) === undefined),
-  );
 }
 
 /** The chart's object with the live values of the fields that are left to others. */
