@@ -27,6 +27,7 @@ const PARTS = {
   'part-dependencies': 'src/registry/dependency/update.ts',
   'part-http': 'src/base/http/request.ts',
   'part-decrypt': 'src/secrets/decrypt.ts',
+  'part-release-template': 'src/actions/inspect/release-template.ts',
   'part-stack': 'src/cli/stack/commands.ts',
   'part-stack-render': 'src/stack/render.ts',
 };

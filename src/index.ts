@@ -5,7 +5,7 @@ export { deploy, plan } from './actions/deploy.ts';
 export { listContexts } from './actions/inspect/contexts.ts';
 export type { DiffOptions, DiffSide, ObjectDifference, RevisionDiff } from './actions/inspect/diff.ts';
 export { diffRevisions } from './actions/inspect/diff.ts';
-export { getRelease, type ReleaseDetails, type StoredInjection } from './actions/inspect/get.ts';
+export { formatRelease, getRelease, type ReleaseDetails, type StoredInjection } from './actions/inspect/get.ts';
 export { type HistoryOptions, releaseHistory } from './actions/inspect/history.ts';
 export { type ListOptions, listReleases, type ReleaseList } from './actions/inspect/list.ts';
 export type { ObjectStatus } from './actions/inspect/object-status.ts';

@@ -31,6 +31,8 @@ export interface ReleaseDetails {
   recordLabels: Record<string, string>;
   /** The user's values; null if none were given. */
   values: JsonObject | null;
+  /** The chart's own values. */
+  readonly chartValues: JsonObject;
   /** The user's values over the chart's. */
   readonly computedValues: JsonObject;
   manifest: string;
@@ -75,6 +77,9 @@ export function detailsOf(
     labels,
     recordLabels: holder.metadata.labels ?? {},
     values: config && Object.keys(config).length > 0 ? redactValues(config, redact) : null,
+    get chartValues(): JsonObject {
+      return redactValues(chart.values ?? {}, redact);
+    },
     get computedValues(): JsonObject {
       return redactValues(valueToJson(computedValues(asValues(chart.values), asValues(config))) as JsonObject, redact);
     },
@@ -93,4 +98,9 @@ export function getRelease(cluster: Cluster, options: InspectOptions): Promise<R
     const revision = await readRevision(cluster, options, options.revision);
     return detailsOf(revision, await revision.record(), options.showSecrets);
   });
+}
+
+/** Runs a Go template on a revision, which it sees as Helm's `.Release`. */
+export async function formatRelease(release: ReleaseDetails, template: string): Promise<string> {
+  return (await import('./release-template.ts')).runReleaseTemplate(release, template);
 }

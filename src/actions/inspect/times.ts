@@ -3,7 +3,7 @@ import { formatInstant, RFC3339_NANO } from '../../template/functions/time/layou
 import { parseInstant } from '../../template/functions/time/parse-time.ts';
 import { localZone } from '../../template/functions/time/zone.ts';
 
-function instantOf(time: string | undefined): Instant | undefined {
+export function instantOf(time: string | undefined): Instant | undefined {
   // Go's zero time stands for "never".
   if (!time || time.startsWith('0001-')) return undefined;
   try {

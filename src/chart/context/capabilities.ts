@@ -1,8 +1,8 @@
 import { DavitError } from '../../base/errors.ts';
-import { type GoFunction, GoObject, type Value, type ValueList } from '../../base/value.ts';
-import { formatValue } from '../../template/fmt/print.ts';
+import type { GoObject, ValueList } from '../../base/value.ts';
 import { typedList } from '../../template/functions/go-types.ts';
 import type { RenderInput } from '../types.ts';
+import { GoStruct } from './go-struct.ts';
 
 /** What Helm 4.2.0 assumes without a cluster, in its order. */
 const OFFLINE_VERSION = 'v1.36.0';
@@ -36,49 +36,6 @@ export interface KubeVersion {
   plain: string;
   major: string;
   minor: string;
-}
-
-interface StructParts {
-  fields: Readonly<Record<string, Value>>;
-  methods?: Readonly<Record<string, () => Value>>;
-  /** What `%v` shows, where that includes private fields. */
-  printed?: readonly Value[];
-  /** How a field is named in JSON. */
-  keyOf?: (field: string) => string;
-}
-
-class GoStruct extends GoObject {
-  readonly goType: string;
-  readonly kind: string;
-  readonly #parts: StructParts;
-
-  constructor(goType: string, parts: StructParts) {
-    super();
-    this.goType = goType;
-    this.kind = goType.startsWith('*') ? 'ptr' : 'struct';
-    this.#parts = parts;
-  }
-
-  member(name: string): Value | GoFunction | undefined {
-    const { fields, methods = {} } = this.#parts;
-    if (Object.hasOwn(fields, name)) return fields[name];
-    return Object.hasOwn(methods, name) ? { params: [], call: methods[name] as () => Value } : undefined;
-  }
-
-  toText(): string {
-    const { fields, printed = Object.values(fields) } = this.#parts;
-    return `{${printed.map(formatValue).join(' ')}}`;
-  }
-
-  /** `String` has a pointer receiver, which an action finds and a function's copy of the struct lacks. */
-  override toActionText(): string {
-    return (this.#parts.methods?.String?.() as string | undefined) ?? this.toText();
-  }
-
-  toData(): Value {
-    const { fields, keyOf = String } = this.#parts;
-    return new Map(Object.entries(fields).map(([field, value]) => [keyOf(field), value]));
-  }
 }
 
 export function kubeVersionOf({ kubeVersion }: RenderInput): KubeVersion {

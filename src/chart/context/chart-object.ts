@@ -46,6 +46,6 @@ function dependencyObjectOf(dependency: ChartDependency): ValueMap {
   });
 }
 
-function stringMap(record: Readonly<Record<string, string>> | undefined): ValueMap {
+export function stringMap(record: Readonly<Record<string, string>> | undefined): ValueMap {
   return Object.assign(mapOf(record ?? {}), { goType: 'map[string]string', isNil: record === undefined });
 }

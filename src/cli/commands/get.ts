@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { canonicalJson, getRelease, type ReleaseDetails, writeJsonAsYaml } from '../../index.ts';
+import { canonicalJson, formatRelease, getRelease, type ReleaseDetails, writeJsonAsYaml } from '../../index.ts';
 import { withExamples } from '../command.ts';
 import { addInspectFlags, type InspectFlags, inspectionOf } from '../flags/inspect.ts';
 import { addOutputFlag, type OutputFormat } from '../table.ts';
@@ -10,7 +10,10 @@ import { withCluster } from '../with-cluster.ts';
 interface Flags extends InspectFlags {
   output: OutputFormat;
   all?: boolean;
+  template?: string;
 }
+
+type Show = (release: ReleaseDetails, flags: Flags) => void | Promise<void>;
 
 function showValues(release: ReleaseDetails, { all, output }: Flags): void {
   const values = all ? release.computedValues : release.values;
@@ -18,14 +21,23 @@ function showValues(release: ReleaseDetails, { all, output }: Flags): void {
   else printLikeHelm(output, values, () => `${all ? 'COMPUTED' : 'USER-SUPPLIED'} VALUES:\n${writeJsonAsYaml(values)}`);
 }
 
-function showMetadata(details: ReleaseDetails, { revision, output }: Flags): void {
-  // Helm shows its own labels only where no revision is named.
-  const release = revision ? details : { ...details, labels: details.recordLabels };
-  printLikeHelm(output, metadataShape(release), () => metadataText(release));
+/** Helm shows its own labels only where no revision is named. */
+function labelledLikeHelm(release: ReleaseDetails, { revision }: Flags): ReleaseDetails {
+  return revision ? release : { ...release, labels: release.recordLabels };
+}
+
+function showMetadata(details: ReleaseDetails, flags: Flags): void {
+  const release = labelledLikeHelm(details, flags);
+  printLikeHelm(flags.output, metadataShape(release), () => metadataText(release));
+}
+
+async function showAll(release: ReleaseDetails, flags: Flags): Promise<void> {
+  const { template } = flags;
+  printStored(template ? await formatRelease(labelledLikeHelm(release, flags), template) : allText(release));
 }
 
 export function define(command: Command): void {
-  const part = (name: string, summary: string, show: (release: ReleaseDetails, flags: Flags) => void): Command =>
+  const part = (name: string, summary: string, show: Show): Command =>
     withExamples(addInspectFlags(command.command(name).description(summary)), `davit get ${name} web -n shop`).action(
       async (release: string, flags: Flags) =>
         show(await withCluster(flags, (cluster) => getRelease(cluster, inspectionOf(release, flags))), flags),
@@ -44,6 +56,9 @@ export function define(command: Command): void {
       printLikeHelm(output, injections, () => documentsText(injections)),
     ),
   );
-  part('all', 'Print the status, values, hooks, manifest and notes', (release) => printStored(allText(release)));
+  part('all', 'Print the status, values, hooks, manifest and notes', showAll).option(
+    '--template <text>',
+    'print this Go template instead, such as {{.Release.Chart.Metadata.Version}}',
+  );
   withExamples(command, 'davit get values web -n shop --all', 'davit get manifest web --revision 3');
 }
