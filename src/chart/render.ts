@@ -20,6 +20,8 @@ export interface RenderedTemplates extends TemplateOutput {
   /** The chart after aliases, conditions and imports. */
   chart: Chart;
   warnings: string[];
+  /** For `lint`: the messages of `required` and `fail`, which did not stop the render. */
+  unmet: string[];
 }
 
 /** Renders a chart to the documents of a release, as Helm does. */
@@ -72,9 +74,10 @@ export async function renderTemplates(loaded: Chart, input: RenderInput): Promis
 
   const suspects = findSuspects(loaded, chart, input.values);
   const usage = suspects.length > 0 ? new ValueUsage() : undefined;
-  const output = await runTemplates({ charts, input, freshValues, usage, warn });
+  const unmet = new Set<string>();
+  const output = await runTemplates({ charts, input, freshValues, usage, warn: (message) => void unmet.add(message) });
   const unused = usage ? describeUnused(suspects, usage, charts, output.values) : [];
-  return { ...output, chart, warnings: [...warnings, ...unused] };
+  return { ...output, chart, warnings: [...warnings, ...unused], unmet: [...unmet] };
 }
 
 function checkInstallable({ metadata }: Chart, input: RenderInput, warn: (message: string) => void): void {

@@ -18,7 +18,7 @@ export async function lintOutput(chart: Chart, input: RenderInput, minor: number
     return [findingFrom(error, 'templates/')];
   }
   // These are about the values at hand, which a chart may leave to its users.
-  const findings = rendered.warnings.map((message) => finding('info', '', message));
+  const findings = [...rendered.unmet, ...rendered.warnings].map((message) => finding('info', '', message));
   const onWarning = (message: string): void => void findings.push(finding('warning', '', message));
 
   const { manifests, hooks } = sortDocuments(documentsOf(rendered, findings), onWarning);
@@ -34,7 +34,9 @@ export async function lintOutput(chart: Chart, input: RenderInput, minor: number
   };
   for (const hook of hooks) read(hook, 'hook');
   const objects = manifests.flatMap((document) => read(document, 'object')).filter(({ role }) => role === 'object');
-  withoutRepeats(objects, { onWarning, onFault: (fault) => findings.push(findingFrom(fault, 'templates/')) });
+  // Two names may differ only by a value that is required, and so is empty here.
+  const severity = rendered.unmet.length > 0 ? 'info' : 'error';
+  withoutRepeats(objects, { onWarning, onFault: (fault) => findings.push(findingFrom(fault, 'templates/', severity)) });
   return findings;
 }
 

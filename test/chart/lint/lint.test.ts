@@ -51,6 +51,11 @@ test.each([
     template(configMap('a', 'data: {a: b}')),
     [/^error .*defined more than once, in .*a.yaml and .*b.yaml/],
   ],
+  [
+    'names that differ by a required value',
+    template(configMap('a{{ required "set x" .Values.x }}', 'data: {a: b}')),
+    [/^info .*set x/, /^info .*defined more than once/],
+  ],
   ['one hook for two events', template(`${hook('pre-install')}\n---\n${hook('pre-upgrade')}`), []],
   [
     'a bad annotation',
