@@ -13,12 +13,14 @@ import {
   withPolicy,
 } from '../../support/objects.ts';
 import { actionsOf, containerOf, release } from '../../support/release.ts';
+import { scene } from '../release/scene.ts';
 
 /** The steps of a run, in the order in which they began (`+`) and ended (`-`). */
 function stepsOf({ stdout }) {
+  // The last line of a run that is under way may be incomplete.
   const events = stdout
-    .trim()
     .split('\n')
+    .slice(0, -1)
     .map((line) => JSON.parse(line));
   return events
     .filter(({ type }) => type.startsWith('step-'))
@@ -31,6 +33,15 @@ function expectOrder({ expect }, result, ...expected) {
 
 const failing = (name) => job(name, { image: 'sandbox/crash-loop' });
 const unready = (name) => deployment(name, { image: 'sandbox/never-ready' });
+
+/** A pod with these fields does not start before `openGate`. */
+const GATED = { schedulingGates: [{ name: 'example.com/hold' }] };
+
+async function openGate({ namespace, edit }) {
+  const pods = () => cluster.list({ apiVersion: 'v1', kind: 'Pod', namespace });
+  const pod = await eventually(async () => (await pods()).find(({ spec }) => spec.schedulingGates));
+  await edit(pod, { spec: { schedulingGates: null } });
+}
 
 describe.concurrent('order', () => {
   test("weights and dependencies wait for readiness, also in nelm's spelling", async (context) => {
@@ -64,17 +75,16 @@ describe.concurrent('order', () => {
   });
 
   test('a renamed workload does not wait for its predecessor to free their claim', async (context) => {
-    const app = await release(context);
-    const using = (name, image) =>
-      deployment(name, { image, pod: { volumes: [{ name: 'v', persistentVolumeClaim: { claimName: 'data' } }] } });
+    const app = await scene(context);
+    const using = (name, pod = {}) =>
+      deployment(name, { pod: { ...pod, volumes: [{ name: 'v', persistentVolumeClaim: { claimName: 'data' } }] } });
     await app.deploy([claim('data'), using('old')]);
-    expectOrder(
-      context,
-      await app.deploy([claim('data'), using('new', 'sandbox/slow-start:2')], '-o', 'json'),
-      '-create new',
-      '-delete old',
-      '-wait new',
-    );
+    const { output, done } = app.startDeploy([claim('data'), using('new', GATED)], '-o', 'json');
+    await eventually(() => stepsOf(output).includes('-delete old'));
+    await openGate(app);
+    const result = await done;
+    context.expect(result.code, result.stderr).toBe(0);
+    expectOrder(context, result, '-create new', '-delete old', '-wait new');
   });
 
   test('a delete dependency overrules the usual order', async (context) => {
@@ -157,7 +167,9 @@ describe.concurrent('hooks', () => {
       hook(failing('b'), 'pre-install', { deletePolicy }),
     ];
     expect((await app.tryDeploy(chart('hook-succeeded'))).code).toBe(1);
-    expect([await app.live(configMap('a')), (await app.live(job('b'))).status.failed]).toEqual([undefined, 1]);
+    // A Job says that it has failed before it counts the pod.
+    const failures = () => eventually(async () => (await app.live(job('b'))).status.failed);
+    expect([await app.live(configMap('a')), await failures()]).toEqual([undefined, 1]);
     expect((await app.tryDeploy(chart('hook-failed'))).stderr).toMatch(/recreated +Job/);
     expect(await app.live(job('b'))).toBeUndefined();
   });
@@ -175,9 +187,10 @@ describe.concurrent('hooks', () => {
   test('that delete an up-to-date object do not leave it missing', async (context) => {
     const app = await release(context);
     await app.deploy([configMap('a')]);
-    const deploying = app.deploy([configMap('a'), hook(job('j', { image: 'sandbox/slow-start:2' }), 'pre-upgrade')]);
+    const deploying = app.deploy([configMap('a'), hook(job('j', { pod: GATED }), 'pre-upgrade')]);
     await eventually(() => app.live(job('j')));
     await app.remove(configMap('a'));
+    await openGate(app);
     await deploying;
     context.expect(await app.live(configMap('a'))).toBeDefined();
   });
