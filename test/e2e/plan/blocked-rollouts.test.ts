@@ -102,9 +102,12 @@ describe.concurrent('a rollout that fails', () => {
 
   test('and is rolled back has again the workload that made room', async (context) => {
     const app = await release(context);
-    await app.deploy([quota('1'), deployment('old')]);
+    // The server may miss a pod that is created together with a quota.
+    const onePod = withPolicy(quota('1'), { weight: 1 });
+    await app.deploy([deployment('old'), onePod]);
+    await eventually(async () => (await app.live(onePod)).status?.used?.pods === '1');
     const doomed = deployment('new', { image: 'sandbox/crash-loop' });
-    const { code, stderr } = await app.tryDeploy([quota('1'), doomed], '--timeout', '90s', '--rollback-on-failure');
+    const { code, stderr } = await app.tryDeploy([onePod, doomed], '--timeout', '90s', '--rollback-on-failure');
     context.expect([code, stderr]).toEqual([1, context.expect.stringMatching(/lacks room, so the dropped Deployment/)]);
     context.expect((await app.live(deployment('old'))).status.readyReplicas).toBe(1);
     context.expect(await app.statuses()).toEqual(['superseded', 'failed', 'deployed']);
