@@ -10,7 +10,10 @@ import { actionsOf, release } from '../support/release.ts';
 /** A webhook for the ConfigMaps of one namespace. It stamps them, and denies those for which `denial` gives a reason. */
 async function webhook({ onTestFinished }, namespace, denial = async (_request) => undefined) {
   const authority = certificateAuthority();
+  // It keeps its port while it is down, or another test's webhook could be given that.
+  let isUp = true;
   const server = createServer(authority.issue('webhook'), async (request, response) => {
+    if (!isUp) return void request.socket.destroy();
     const review = await json(request);
     const message = await denial(review.request);
     const stamp =
@@ -28,11 +31,9 @@ async function webhook({ onTestFinished }, namespace, denial = async (_request) 
       }),
     );
   });
-  const up = (port = 0) => once(server.listen(port, '127.0.0.1'), 'listening');
-  const down = () => server.close().closeAllConnections();
-  await up();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address();
-  onTestFinished(down);
+  onTestFinished(() => server.close().closeAllConnections());
 
   const configuration = (fields = {}) => ({
     apiVersion: 'admissionregistration.k8s.io/v1',
@@ -61,8 +62,12 @@ async function webhook({ onTestFinished }, namespace, denial = async (_request) 
   const probe = () => cluster.create(configMap('probe', { a: '1' }, { namespace }), { dryRun: true });
   return {
     configuration,
-    down,
-    up: () => up(port),
+    down() {
+      isUp = false;
+    },
+    up() {
+      isUp = true;
+    },
     isActive: () => eventually(async () => (await probe()).data.stamp),
   };
 }
@@ -105,7 +110,7 @@ describe.concurrent("someone else's webhook", () => {
 
     const { output, done } = startDavit(['deploy', 'app', app.chart(next), '-n', app.namespace]);
     await eventually(() => output.stderr.includes('webhook is down'));
-    await hook.up();
+    hook.up();
     expect(await done).toMatchObject({ code: 0 });
     expect((await app.live(configMap('a'))).data.a).toBe('2');
   });
@@ -148,7 +153,7 @@ describe.concurrent("the release's own webhook", () => {
     const chart = app.chart([deployment('web', { image: ' auto' }), injector]);
     const { output, done } = startDavit(['deploy', 'app', chart, '-n', app.namespace]);
     await eventually(() => output.stderr.includes('refuses its pods'));
-    await hook.up();
+    hook.up();
     context.expect(await done).toMatchObject({ code: 0 });
   });
 
