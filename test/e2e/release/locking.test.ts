@@ -11,6 +11,9 @@ import { isRecord, neverReady, proxied, scene, stateAt, version } from './scene.
 // Most of these wait for a lock to expire.
 vi.setConfig({ maxConcurrency: 20 });
 
+/** As `version`, with an object that is written only after the others. */
+const tagged = (tag) => [...version(tag), withPolicy(configMap('last', { tag }), { weight: 1 })];
+
 /** A deploy that holds the lock until it is stopped. */
 async function startHolder(app, ...flags) {
   const holder = app.startDeploy([...version('2'), neverReady], ...flags);
@@ -136,7 +139,8 @@ describe.concurrent('an interrupt', () => {
       return fault;
     };
     const proxy = await proxied(context, { onRequest });
-    const running = app.startDeploy(version('2'), ...proxy.flags);
+    // A busy process may read a reply before a signal that came earlier, so the step after it must not be the last.
+    const running = app.startDeploy(tagged('2'), ...proxy.flags);
     const { stderr } = await running.done;
     context.expect(await app.statuses(), stderr).toEqual(statuses);
     context.expect(stderr).not.toContain('not expected');
@@ -187,8 +191,6 @@ describe.concurrent('an interrupt', () => {
 });
 
 describe.concurrent('racing', () => {
-  const tagged = (tag) => [...version(tag), withPolicy(configMap('last', { tag }), { weight: 1 })];
-
   /** The cluster holds the whole of the newest revision, and nothing else. */
   async function expectWholeState({ expect }, app) {
     const records = await app.records();
