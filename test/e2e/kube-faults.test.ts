@@ -151,7 +151,7 @@ describe.concurrent('the transport', () => {
   });
 
   test('lets an urgent call pass a full queue, and ends a call when its signal aborts', async (context) => {
-    const { proxy, client } = await through(context, {}, { concurrency: 1 });
+    const { proxy, client } = await through(context, {}, { concurrency: 1, stallTimeoutMs: 60_000 });
     const controller = new AbortController();
     proxy.inject('stall');
     const stuck = Promise.allSettled([0, 1].map(() => client.list(inGroup('none'), { signal: controller.signal })));
@@ -194,7 +194,8 @@ describe.concurrent('the transport', () => {
       capabilities: apiVersions.filter((name) => /^(v1|apps)/.test(name)).sort(),
     });
     const legacy = await through(context, { legacyDiscovery: true });
-    const { proxy, client } = await through(context);
+    // The cache goes by address, and an earlier proxy may have had this one's port.
+    const { proxy, client } = await through(context, { path: `/${uniqueName()}` });
     const first = stable(await client.discovery());
     context.expect(stable(await client.discovery({ refresh: true }))).toEqual(first);
     context
