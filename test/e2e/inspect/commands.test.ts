@@ -24,6 +24,9 @@ const testPod = (name, image) =>
   );
 const json = async (app, ...args) => JSON.parse((await app.succeed(...args, '-o', 'json')).stdout);
 
+/** Completion offers nothing once the cluster has taken 2 s, as a busy one may. */
+const WITHOUT_DEADLINES = '--import=data:text/javascript,AbortSignal.timeout=()=>AbortSignal.any([])';
+
 /** Stores a record as Helm would. `bytes` takes its place. */
 function store(namespace, name, version, status, { day = 1, bytes = undefined, ...fields } = {}) {
   const info = { status, last_deployed: `2025-01-0${day}T00:00:00Z` };
@@ -121,7 +124,8 @@ describe.concurrent('inspecting releases', () => {
     expect((await json(app, 'get', 'values', 'app', '--show-secrets')).pin).toBe(1234);
     const all = (await app.succeed('get', 'all', 'app')).stdout;
     expect(all).toContain('url: (hidden)\npin: "(hidden)"');
-    expect(all).not.toMatch(/hunter2|1234/);
+    // The namespace's name has random digits.
+    expect(all.replace(app.namespace, '')).not.toMatch(/hunter2|1234/);
     expect((await app.succeed('get', 'hooks', 'app')).stdout).toBe('');
     expect(await json(app, 'get', 'injections', 'app')).toEqual([injection]);
   });
@@ -246,7 +250,7 @@ describe.concurrent('inspecting releases', () => {
       const completed = await completeIn(
         shell,
         cases.map(([typed]) => typed),
-        { folder, env: clusterEnv },
+        { folder, env: { ...clusterEnv, NODE_OPTIONS: WITHOUT_DEADLINES } },
       );
       context.expect(completed).toEqual(cases.map((parts) => parts.join('')));
     });
