@@ -2,6 +2,7 @@ import { describe, test } from 'vitest';
 import { auditedRequests, auditMark, cluster, eventually } from '../../support/cluster.ts';
 import { claim, configMap, hook, job, kept } from '../../support/objects.ts';
 import { actionsOf } from '../../support/release.ts';
+import { limitedUser } from '../../support/users.ts';
 import { scene } from './scene.ts';
 
 const main = configMap('main');
@@ -119,18 +120,13 @@ describe.concurrent('the hooks of a stopped run', () => {
 
   test.for([[[]], [['get']]])('stay for a user whose rights over them are %j', async ([verbs], context) => {
     const app = await scene(context);
-    const apiGroup = 'rbac.authorization.k8s.io';
-    const common = { apiVersion: `${apiGroup}/v1`, metadata: { name: 'deployer' } };
-    const rules = [
+    const { username } = await limitedUser(app.namespace, [
       { apiGroups: [''], resources: ['configmaps', 'secrets'], verbs: ['*'] },
       ...verbs.map((verb) => ({ apiGroups: ['batch'], resources: ['jobs'], verbs: [verb] })),
-    ];
-    await app.place({ ...common, kind: 'Role', rules });
-    const roleRef = { apiGroup, kind: 'Role', name: 'deployer' };
-    await app.place({ ...common, kind: 'RoleBinding', roleRef, subjects: [{ kind: 'User', name: app.namespace }] });
+    ]);
     await app.deploy([main]);
     await stopDuring(app, [endless('hook-succeeded')], 'SIGINT');
-    await app.deploy([main], '--kube-as-user', app.namespace);
+    await app.deploy([main], '--kube-as-user', username);
     context.expect(await hooksLeft(app)).toEqual(['last']);
   });
 
