@@ -10,6 +10,23 @@ const failureOf = (promise) =>
     () => expect.unreachable('it became ready'),
     (error) => error,
   );
+const podsIn = (namespace, app) =>
+  cluster.list({ apiVersion: 'v1', kind: 'Pod', namespace, labelSelector: `app=${app}` });
+
+/** What admission says to such a pod now. It learns of quotas and limits a little after they are written. */
+const admissionOf = (namespace, spec) =>
+  cluster
+    .create({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'trial', namespace }, spec }, { dryRun: true })
+    .then(
+      () => 'admitted',
+      (error) => error.message,
+    );
+
+/** A controller records an event some time after the fact. */
+async function hasEvent({ metadata: { namespace, uid } }, reason) {
+  const fieldSelector = `involvedObject.uid=${uid},reason=${reason}`;
+  return (await cluster.list({ apiVersion: 'v1', kind: 'Event', namespace, fieldSelector })).length > 0;
+}
 
 describe.concurrent('a healthy rollout', () => {
   test.for(KINDS)('of a %s is awaited for the generation just applied', async (kind, context) => {
@@ -23,20 +40,31 @@ describe.concurrent('a healthy rollout', () => {
   });
 
   test('costs one watch for all objects of a kind, and nothing once they are ready', async (context) => {
-    const { deploy, requests } = await scene(context, { patience: { tick: 60_000, events: 60_000 } });
-    const deployAll = () =>
-      Promise.all(['a', 'b', 'c'].map((name) => deploy(deployment(name, 'sandbox/slow-start:1'))));
+    const { apply, ready, requests } = await scene(context, { patience: { tick: 60_000, events: 60_000 } });
+    async function deployAll() {
+      // All are in the first list, as one that the watch is slow to bring would be read by itself.
+      const applied = await Promise.all(['a', 'b', 'c'].map((name) => apply(deployment(name, 'sandbox/slow-start:1'))));
+      await Promise.all(applied.map((object) => ready(object)));
+    }
     await deployAll();
     await deployAll();
     expect((await requests()).sort()).toEqual(['list deployments', 'watch deployments']);
   });
 
   test('may restart while its database starts', async (context) => {
-    const { apply, ready, said } = await scene(context);
-    const objects = [deployment('db', 'sandbox/slow-start:6'), deployment('web', 'sandbox/restarts:6')];
-    const applied = await Promise.all(objects.map(apply));
-    await expect(Promise.all(applied.map((object) => ready(object)))).resolves.toHaveLength(2);
-    await said('CrashLoopBackOff');
+    const { apply, begin, namespace, said } = await scene(context);
+    async function recover(app) {
+      const [pod] = await podsIn(namespace, app);
+      await cluster.patch(refOf(pod), 'strategic', { spec: { containers: [{ name: 'app', image: 'app:1' }] } });
+    }
+    const db = begin(await apply(deployment('db', 'sandbox/never-ready')));
+    const web = begin(await apply(deployment('web', 'sandbox/crash-loop')));
+    await Promise.all([said('Unhealthy'), said('CrashLoopBackOff')]);
+    await eventually(async () => (await podsIn(namespace, 'web'))[0].status.containerStatuses[0].restartCount >= 5);
+    await recover('web');
+    expect(await web.done).toBe('ready');
+    await recover('db');
+    expect(await db.done).toBe('ready');
   });
 
   test('needs no right but to get the object', async (context) => {
@@ -121,15 +149,16 @@ describe.concurrent('a wait that lasts', () => {
   });
 
   test.for(['Deployment', 'StatefulSet'])('says that a quota refuses the pods of a %s', async (kind, context) => {
-    const { apply, begin, said } = await scene(context);
-    const quota = await apply({
+    const { apply, begin, namespace, said } = await scene(context);
+    await apply({
       apiVersion: 'v1',
       kind: 'ResourceQuota',
       metadata: { name: 'none' },
       spec: { hard: { pods: '0' } },
     });
-    await eventually(async () => (await cluster.get(refOf(quota))).status.hard);
-    const wait = begin(await apply(workload(kind, 'web', 'app:1')));
+    const web = workload(kind, 'web', 'app:1');
+    await eventually(async () => (await admissionOf(namespace, web.spec.template.spec)).includes('exceeded quota'));
+    const wait = begin(await apply(web));
     await said('exceeded quota');
     expect(wait.outcome).toBe('waiting');
   });
@@ -154,13 +183,14 @@ describe.concurrent('pods that the server refuses', () => {
   });
 
   test('are awaited if they were invalid only before the deploy, as their controller backs off', async (context) => {
-    const { apply, deploy, ready } = await scene(context, { patience: { events: 0, tick: 50 } });
+    const { apply, deploy, namespace, ready } = await scene(context, { patience: { events: 0, tick: 50 } });
     const limits = [{ type: 'Container', default: { cpu: '100m' } }];
     const range = await apply({ apiVersion: 'v1', kind: 'LimitRange', metadata: { name: 'low' }, spec: { limits } });
     const containers = [{ name: 'app', image: 'app:1', resources: { requests: { cpu: '200m' } } }];
     const web = deployment('web', 'app:1', {}, { containers });
     expect((await failureOf(deploy(web))).message).toContain('is invalid');
     await cluster.delete(refOf(range));
+    await eventually(async () => (await admissionOf(namespace, { containers })) === 'admitted');
     // Times of events are in whole seconds.
     const mendedAt = Date.now();
     await eventually(() => Date.now() - mendedAt > 1000);
@@ -222,12 +252,12 @@ describe.concurrent('Jobs and logs', () => {
   });
 
   test.for([
-    ['app:1', 'ready'],
-    ['sandbox/crash-loop', expect.objectContaining({ code: 'not-ready' })],
-  ])('a Job of %s that was cleaned up unseen keeps its outcome', async ([image, outcome], context) => {
+    ['app:1', 'Completed', 'ready'],
+    ['sandbox/crash-loop', 'BackoffLimitExceeded', expect.objectContaining({ code: 'not-ready' })],
+  ])('a Job of %s that was cleaned up unseen keeps its outcome', async ([image, reason, outcome], context) => {
     const { apply, begin } = await scene(context);
     const applied = await apply(job('migrate', image, { ttlSecondsAfterFinished: 0 }));
-    await eventually(async () => !(await cluster.get(refOf(applied))));
+    await eventually(async () => !(await cluster.get(refOf(applied))) && hasEvent(applied, reason));
     expect(await begin(applied).done).toEqual(outcome);
   });
 
@@ -235,7 +265,7 @@ describe.concurrent('Jobs and logs', () => {
     const { apply, begin } = await scene(context);
     const applied = await apply(job('migrate', 'sandbox/never-ready', { ttlSecondsAfterFinished: 0 }));
     const watched = begin(applied);
-    await eventually(async () => (await cluster.get(refOf(applied))).status.ready !== undefined);
+    await eventually(() => hasEvent(applied, 'SuccessfulCreate'));
     await cluster.delete(refOf(applied), { propagation: 'Background' });
     expect((await watched.done).message).toContain('it was deleted');
     expect((await begin(applied).done).message).toContain('it was deleted');
@@ -254,9 +284,14 @@ describe.concurrent('Jobs and logs', () => {
   });
 
   test('a rollout shows the new pods’ filtered logs and events', async (context) => {
-    const { deploy, events, lines } = await scene(context);
+    const { apply, begin, deploy, events, lines } = await scene(context);
     await deploy(deployment('web', 'app:1'));
-    await deploy(deployment('web', 'sandbox/slow-start:2'), { logs: true, policy: { hideLines: { '*': 'is ready' } } });
+    // Events show only while the rollout lasts, so it is held until one has.
+    const next = (minReadySeconds) => apply(deployment('web', 'sandbox/slow-start:2', { minReadySeconds }));
+    const wait = begin(await next(300), { logs: true, policy: { hideLines: { '*': 'is ready' } } });
+    await eventually(() => events.some(({ reason }) => reason === 'Unhealthy'));
+    await next(0);
+    expect(await wait.done).toBe('ready');
     expect(lines()).toEqual(['sandbox: starting app from sandbox/slow-start:2 (simulated)']);
     expect(events).toContainEqual(
       expect.objectContaining({ type: 'cluster-event', reason: 'Unhealthy', warning: true }),
