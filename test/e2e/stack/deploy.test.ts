@@ -139,7 +139,8 @@ describe.concurrent('a davit.yaml', () => {
     const { write, run, outcomes, get } = await scene(context);
     const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
     const holder = { wait: false, takeOwnership: true, ...objects(object('PersistentVolumeClaim', 'data', { spec })) };
-    write([{ name: 'a', ...holder }]);
+    // This deploy waits, as binding the claim later would make the saved plan stale.
+    write([{ name: 'a', ...holder, wait: true }]);
     await outcomes('deploy');
     const { uid } = (await get('PersistentVolumeClaim', 'data')).metadata;
 

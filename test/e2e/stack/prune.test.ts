@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { cluster } from '../../support/cluster.ts';
+import { limitedUser } from '../../support/users.ts';
 import { object, objects, scene } from './scene.ts';
 
 const named = (...names) => names.map((name) => ({ name }));
@@ -76,17 +76,11 @@ describe.concurrent('a release that leaves a davit.yaml', () => {
 
   test('is found with rights in one namespace only', async (context) => {
     const { write, outcomes, installed, namespace } = await scene(context);
-    const group = 'rbac.authorization.k8s.io';
-    await cluster.create({
-      ...object('RoleBinding', '', {}, `${group}/v1`),
-      metadata: { name: 'deployer', namespace },
-      roleRef: { apiGroup: group, kind: 'ClusterRole', name: 'cluster-admin' },
-      subjects: [{ kind: 'User', name: namespace }],
-    });
+    const { username } = await limitedUser(namespace, [{ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }]);
     write(named('kept', 'gone'), { name: namespace });
     await outcomes('deploy');
     write(named('kept'), { name: namespace });
-    expect((await outcomes(`deploy --prune --kube-as-user ${namespace}`)).stderr).toContain(
+    expect((await outcomes(`deploy --prune --kube-as-user ${username}`)).stderr).toContain(
       "only the file's namespaces",
     );
     expect(await installed()).toEqual(['kept']);
