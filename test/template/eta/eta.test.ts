@@ -124,7 +124,8 @@ describe('the sandbox', () => {
     ['an endless loop', '<% for (;;) try { for (;;); } catch {} %>', 'longer than 5 s'],
     ['a slow built-in', '<%= "a".repeat(2e7).indexOf("a".repeat(1e5) + "b") %>', 'longer than 5 s'],
     ['a growing list', '<% const all = []; for (;;) all.push(new Uint8Array(1e6)) %>', 'memory'],
-    ['growing objects', '<% let all; for (;;) all = { all, text: "x".repeat(200) } %>', 'memory'],
+    // Small objects alone would take seconds to fill it, and on a busy machine meet the time limit first.
+    ['growing objects', '<% let all = new Uint8Array(1e8); for (;;) all = { all, text: "x".repeat(200) } %>', 'memory'],
     ['a growing string', '<% let text = "x"; for (;;) text += text %>', 'memory'],
     ['recursion', '<% const again = () => again() + 1; again() %>', 'recurses'],
     ['a partial that includes itself', '<%= include("main") %>', 'recurses'],
