@@ -18,7 +18,7 @@ import { describeFailure, leaseOf, recordFailure, recordSuccess, tidyHistory } f
 import { restoreStrangers } from './restore-strangers.ts';
 import type { Progress, RunOptions } from './run.ts';
 import { runSteps } from './run-steps.ts';
-import { requestWithGrace, requestWithin, SETTLING_MS } from './within-time.ts';
+import { QUOTA_SETTLING_MS, requestWithGrace, requestWithin } from './within-time.ts';
 
 /** A new revision, ready to be made. */
 export interface NewRevision {
@@ -82,7 +82,7 @@ async function takeLock(
   holder: KubeObject,
   options: RunOptions,
 ): Promise<{ lock: ReleaseLock | undefined; left: History }> {
-  const deadline = performance.now() + Math.min(options.timeoutMs, SETTLING_MS);
+  const deadline = performance.now() + Math.min(options.timeoutMs, QUOTA_SETTLING_MS);
   const request = <T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> =>
     requestWithGrace(options, 'locking the release', work);
   let left = history;

@@ -7,8 +7,11 @@ import type { Run } from './run.ts';
 /** A short timeout is meant for rollouts, and should not fail a request that is merely queued. */
 const SHORTEST_REQUEST_LIMIT_MS = 10_000;
 
-/** The server's caches take a moment to learn of a new CRD, account or policy, or of room in a quota. */
+/** The server's caches take a moment to learn of a new CRD, account or policy. */
 export const SETTLING_MS = 10_000;
+
+/** The quota controller counts nothing for up to 30 s when the cluster's kinds change, as when a CRD is deleted. */
+export const QUOTA_SETTLING_MS = 40_000;
 
 /** How long writes under way may go on after a failure or an interrupt. */
 const GRACE_MS = 3000;

@@ -19,7 +19,7 @@ import { isClientSideEntry } from '../resource/managed-fields.ts';
 import { isCustom } from '../resource/resource.ts';
 import { mergeThreeWay } from '../resource/three-way.ts';
 import type { Run } from './run.ts';
-import { SETTLING_MS, writeWithin } from './within-time.ts';
+import { QUOTA_SETTLING_MS, SETTLING_MS, writeWithin } from './within-time.ts';
 
 /** The apply has taken over the chart's fields, so Helm 3's claim would only cause conflicts and leftovers. */
 async function dropClientSideClaims(
@@ -85,12 +85,11 @@ async function send(cluster: Cluster, task: Task, exists: boolean, permit: Permi
 function patienceFor(task: Task, error: KubeError, timeoutMs: number): number {
   if (isUnreachableWebhook(error) || (error.status === 409 && dependsOnLive(task.spec))) return timeoutMs;
   if (error.status === 404 && task.isUnserved) return timeoutMs;
+  if (isQuotaRefusal(error)) return Math.min(timeoutMs, QUOTA_SETTLING_MS);
   const awaitsCache =
     task.refusal !== undefined || task.isUnserved || (error.status === 404 && isCustom(task.resource.ref));
   const missesAccount = /service ?account.* not found/i.test(error.message);
-  return (awaitsCache || missesAccount || isQuotaRefusal(error)) && !isMissingRight(error)
-    ? Math.min(timeoutMs, SETTLING_MS)
-    : 0;
+  return (awaitsCache || missesAccount) && !isMissingRight(error) ? Math.min(timeoutMs, SETTLING_MS) : 0;
 }
 
 /** Makes the task's object as the plan wants it, and gives it as the server has it then. */
