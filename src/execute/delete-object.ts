@@ -1,17 +1,20 @@
+import { pause } from '../base/deadline.ts';
 import { DavitError, isDavitError } from '../base/errors.ts';
 import { describeRef, type KubeObject, refOf } from '../base/object.ts';
 import { isKubeError } from '../kube/types.ts';
+import { isAdmissionDenial, isUnreachableWebhook } from '../plan/refusals.ts';
 import type { Removal } from '../plan/removals.ts';
 import type { Task } from '../plan/task.ts';
 import { isMadeBy, isOwnedBy, ownerOf } from '../resource/ownership.ts';
 import { asksToBeKept } from '../resource/policy.ts';
-import { type Resource, runsOnce } from '../resource/resource.ts';
+import { isAdmissionRule, type Resource, runsOnce } from '../resource/resource.ts';
 import { freeClaim } from './free-claim.ts';
 import type { Run } from './run.ts';
-import { waitWithin, writeWithin } from './within-time.ts';
+import { SETTLING_MS, waitWithin, writeWithin } from './within-time.ts';
 
 /** How long a deploy waits for a dropped object: a finalizer that is stuck must not fail every later deploy. */
 const BRIEF_WAIT_MS = 30_000;
+const RETRY_MS = 200;
 
 type Outcome = 'gone' | 'terminating' | 'spared';
 
@@ -57,6 +60,23 @@ function deleteSeen(
   });
 }
 
+/** The server goes on calling a webhook, or applying a policy, for a moment after this run has deleted that. */
+async function deleteOnceAdmitted(run: Run, { resource, live }: Removal): Promise<Outcome> {
+  const deadline = performance.now() + Math.min(run.timeoutMs, SETTLING_MS);
+  for (;;) {
+    try {
+      return await deleteSeen(run, resource, live, true);
+    } catch (error) {
+      const mayPass =
+        isKubeError(error) &&
+        (isUnreachableWebhook(error) || isAdmissionDenial(error)) &&
+        [...run.progress.removing].some((other) => isAdmissionRule(other.resource.ref));
+      if (!mayPass || performance.now() > deadline) throw error;
+      await pause(RETRY_MS, run.stopping);
+    }
+  }
+}
+
 function awaitGone(run: Run, object: KubeObject, ms?: number): Promise<void> {
   const ref = refOf(object);
   return waitWithin(
@@ -70,7 +90,7 @@ function awaitGone(run: Run, object: KubeObject, ms?: number): Promise<void> {
 export async function removeObject(run: Run, removal: Removal, patience: 'none' | 'brief' | 'full'): Promise<void> {
   const { resource, live } = removal;
   run.progress.removing.add(removal);
-  const outcome = await deleteSeen(run, resource, live, true);
+  const outcome = await deleteOnceAdmitted(run, removal);
   const name = describeRef(resource.ref);
   if (outcome === 'spared')
     run.emit({ type: 'warning', message: `${name} was not deleted: it was taken over or marked to be kept meanwhile` });

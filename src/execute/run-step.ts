@@ -1,6 +1,6 @@
 import { pause } from '../base/deadline.ts';
 import { isDavitError } from '../base/errors.ts';
-import { describeRef, groupOf, type ObjectRef } from '../base/object.ts';
+import { describeRef, type ObjectRef } from '../base/object.ts';
 import type { Action } from '../plan/decide.ts';
 import { readLive } from '../plan/read-live.ts';
 import { stateOf } from '../plan/receipts.ts';
@@ -8,6 +8,7 @@ import { eventOf } from '../plan/stages.ts';
 import type { Step } from '../plan/step-graph.ts';
 import type { Task } from '../plan/task.ts';
 import { hasReadiness, isWaitedFor } from '../plan/task.ts';
+import { isAdmissionRule } from '../resource/resource.ts';
 import { awaitExternal, awaitReady } from './await-object.ts';
 import { cleanUp, clearPlace, removeObject } from './delete-object.ts';
 import type { StepAction } from './events.ts';
@@ -112,8 +113,7 @@ async function write(run: Run, { task, mode }: Extract<Step, { type: 'write' }>,
     await runPart(run, task, task.decision.action as Action, !isAwaited, async () => {
       if (task.decision.action === 'recreate') await clearPlace(run, task);
       await writeObject(run, task);
-      if (groupOf(task.resource.ref.apiVersion) === 'admissionregistration.k8s.io')
-        await pause(ADMISSION_LAG_MS, run.stopping);
+      if (isAdmissionRule(task.resource.ref)) await pause(ADMISSION_LAG_MS, run.stopping);
     });
   }
 }

@@ -58,6 +58,11 @@ export function isWebhookConfiguration(typed: Typed): boolean {
   return isKind(typed, 'MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration');
 }
 
+/** A webhook configuration, an admission policy or its binding. */
+export function isAdmissionRule({ apiVersion }: Typed): boolean {
+  return groupOf(apiVersion) === 'admissionregistration.k8s.io';
+}
+
 /** A Job or Pod: creating it runs it. */
 export function runsOnce(typed: Typed): boolean {
   return isKind(typed, 'Job', 'Pod');

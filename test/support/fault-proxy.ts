@@ -30,6 +30,8 @@ const FAULTS = {
   'server-error': ({ answer }) => answer(500, status(500, 'InternalError', 'etcdserver: leader changed')),
   'bad-gateway': ({ answer }) => answer(502, '<html><h1>Bad Gateway</h1></html>', { 'content-type': 'text/html' }),
   unavailable: ({ answer }) => answer(503, status(503, 'ServiceUnavailable', 'service unavailable')),
+  'webhook-down': ({ answer }) =>
+    answer(500, status(500, 'InternalError', 'Internal error occurred: failed calling webhook "check.example.com"')),
   'unknown-media': ({ answer }) => answer(415, status(415, 'UnsupportedMediaType', 'Unsupported Media Type')),
   unauthorized: ({ answer }) => answer(401, status(401, 'Unauthorized', 'Unauthorized')),
   /** For a watch, or a later page of a list. */
