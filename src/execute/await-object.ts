@@ -1,13 +1,18 @@
 import { pause } from '../base/deadline.ts';
 import { DavitError, messageOf } from '../base/errors.ts';
+import { digNumber } from '../base/json.ts';
 import { describeRef, type KubeObject, type ObjectRef, refOf } from '../base/object.ts';
 import type { Task } from '../plan/task.ts';
+import { isPodReady } from '../readiness/pods.ts';
 import { definedKind } from '../resource/crd.ts';
 import { isCrd } from '../resource/resource.ts';
 import { mayMutatePods } from '../resource/webhooks.ts';
+import { isPodOf } from '../resource/workload-pods.ts';
 import { makeRoom } from './make-room.ts';
 import type { Run } from './run.ts';
 import { waitWithin, writeWithin } from './within-time.ts';
+
+const RECOUNT_MS = 500;
 
 /** A StatefulSet never replaces a pod that is not ready, even with the revision that would mend it. */
 async function replaceStuckPod(run: Run, pod: KubeObject): Promise<void> {
@@ -30,11 +35,25 @@ async function awaitDiscovery({ cluster }: Run, crd: KubeObject, signal: AbortSi
   await Promise.all(apiVersions.map((apiVersion) => cluster.awaitKind({ apiVersion, kind }, { signal })));
 }
 
+/** Reads a workload once its status counts no more ready pods than it has: for a moment, it counts deleted ones. */
+async function readRecounted({ cluster }: Run, ref: ObjectRef, signal: AbortSignal): Promise<KubeObject | undefined> {
+  for (; ; await pause(RECOUNT_MS, signal)) {
+    const workload = await cluster.get(ref, { signal });
+    const counted = digNumber(workload, 'status', ref.kind === 'DaemonSet' ? 'numberReady' : 'readyReplicas');
+    if (!workload || !counted) return workload;
+    const pods = await cluster.list({ apiVersion: 'v1', kind: 'Pod', namespace: ref.namespace }, { signal });
+    const ready = pods.filter((pod) => isPodOf(pod, workload) && isPodReady(pod) && !pod.metadata.deletionTimestamp);
+    if (ready.length >= counted) return workload;
+  }
+}
+
 export function awaitReady(run: Run, task: Task): Promise<void> {
-  const { ref, policy, role } = task.resource;
+  const { ref, key, policy, role } = task.resource;
   const hook = role === 'hook';
   return waitWithin(run, describeRef(ref), async (signal) => {
-    const object = run.progress.written.get(task) ?? (await run.cluster.get(ref, { signal }));
+    const object = run.progress.evicted.has(key)
+      ? await readRecounted(run, ref, signal)
+      : (run.progress.written.get(task) ?? (await run.cluster.get(ref, { signal })));
     if (!object)
       throw new DavitError('not-ready', `${describeRef(ref)} was deleted while the deploy ran`, {
         hint: 'deploy again',

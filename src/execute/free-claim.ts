@@ -47,6 +47,7 @@ export async function freeClaim(run: Run, claim: ObjectRef, isRecreated = false)
       for (const pod of pods) {
         if (pod.metadata.deletionTimestamp || !isOwn(pod) || !keysNamedBy(pod).includes(keyOf(claim))) continue;
         await run.cluster.delete(refOf(pod), { uid: pod.metadata.uid, ...permit });
+        for (const { key, object } of workloads) if (isPodOf(pod, object)) run.progress.evicted.add(key);
         warn(`${describeRef(refOf(pod))} held ${describeRef(claim)}, so it is deleted too`);
       }
     });

@@ -32,6 +32,8 @@ export class Progress {
   readonly hookRuns: Map<Task, HookRun> = new Map();
   /** The up-to-date objects that a hook then changed. */
   readonly touched: Set<Task> = new Set();
+  /** The keys of the workloads whose pods were deleted to free a claim. */
+  readonly evicted: Set<string> = new Set();
   /** The deletions that have begun. */
   readonly removing: Set<Removal> = new Set();
   /** By key, the objects that this run has written or deleted. */
