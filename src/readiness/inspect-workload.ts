@@ -3,13 +3,14 @@ import type { KubeObject } from '../base/object.ts';
 import type { TrackingPolicy } from '../resource/tracking-policy.ts';
 import { failed, ready, waiting } from './conditions.ts';
 import type { Inspector, Shared, Subject } from './context.ts';
-import { DoomJudge } from './doom.ts';
+import { DoomJudge, isNewPod } from './doom.ts';
 import { currentPods, podProblem, REVISION_LABEL, uidOf } from './pods.ts';
 import { invalidPodAttempt, type Related } from './refused-pods.ts';
+import { LastReads } from './report.ts';
 import { stuckPods } from './stuck-pods.ts';
 
 /** Looks at a workload's pods: for what holds it up, and for signs that it will never be ready. */
-export function inspectWorkload(subject: Subject, { patience, peers, surroundings }: Shared): Inspector {
+export function inspectWorkload(subject: Subject, { cluster, patience, peers, surroundings }: Shared): Inspector {
   const { applied, options, since, startedAt, wake } = subject;
   const failuresAllowed = options.policy.failuresAllowedPerReplica;
   const judge = new DoomJudge(subject, { since, failuresAllowed, patience, peers });
@@ -40,7 +41,14 @@ export function inspectWorkload(subject: Subject, { patience, peers, surrounding
       kind !== 'Event' || readsEvents ? related(kind, uid) : [],
     );
     // The cause of an earlier refusal may be gone, and a controller backs off for minutes before it tries again.
-    return attempt && attempt.at >= since ? `the cluster refuses its pods: ${attempt.message}` : undefined;
+    if (!attempt || attempt.at < since) return undefined;
+    // The attempt may be the last template's, in the same second, while the watch has yet to bring this one's pod.
+    const isOvertaken = surroundings.fact(
+      `pod of ${uidOf(workload)} at generation ${workload.metadata.generation} since ${attempt.at}`,
+      async () => (await new LastReads(cluster).pods(workload)).some((pod) => isNewPod(pod, attempt.at)),
+      wake,
+    );
+    return isOvertaken === false ? `the cluster refuses its pods: ${attempt.message}` : undefined;
   }
 
   return (workload, status, now) => {
