@@ -7,7 +7,7 @@ import { describeDeletion } from './conditions.ts';
 import type { Shared } from './context.ts';
 import { isCustomResource } from './custom-status.ts';
 import { Feed } from './feed.ts';
-import { PATIENCE, type Patience, REPORT } from './limits.ts';
+import { LAST_READS_MS, PATIENCE, type Patience, REPORT } from './limits.ts';
 import { Peers } from './peers.ts';
 import { indent } from './report.ts';
 import { CRD, isWorkload, statusOf } from './status.ts';
@@ -21,7 +21,7 @@ const MOST_OWN_WATCHES = 3;
 /** Anything that is being awaited. */
 interface Pending {
   ref: ObjectRef;
-  message(): string;
+  message(): string | Promise<string>;
   report?(): Promise<string[]>;
   close(): void;
 }
@@ -105,10 +105,15 @@ export function createTracker(
     signal: AbortSignal,
     describe: (object: KubeObject | undefined) => string | undefined,
   ): Promise<KubeObject | undefined> {
-    let message = 'not yet read';
+    let message: string | undefined;
+    // A short timeout can end before the watch has begun.
+    const readMessage = async (): Promise<string> => {
+      const signal = AbortSignal.timeout(LAST_READS_MS);
+      return (await cluster.get(ref, { signal }).then(describe, () => undefined)) ?? 'not yet read';
+    };
     let unfollow: (() => void) | undefined;
     return track(
-      { ref, message: () => message, close: () => unfollow?.() },
+      { ref, message: () => message ?? readMessage(), close: () => unfollow?.() },
       signal,
       () =>
         new Promise((resolve, onError) => {
@@ -163,7 +168,7 @@ export function createTracker(
     async explainWaiting(): Promise<string[]> {
       const reports = [...unfinished].slice(0, REPORT.objects).map(async ({ ref, message, report }, index) => {
         const details = index < REPORT.objectsInDepth ? await report?.() : undefined;
-        return [`${describeRef(ref)}: ${message()}`, ...indent(details ?? [])];
+        return [`${describeRef(ref)}: ${await message()}`, ...indent(details ?? [])];
       });
       const more = unfinished.size > REPORT.objects ? [`and ${unfinished.size - REPORT.objects} more`] : [];
       return [...(await Promise.all(reports)).flat(), ...more];
