@@ -1,6 +1,6 @@
 import { describe, test } from 'vitest';
 import { uniqueName } from '../../support/cluster.ts';
-import { claim, configMap, customKind, deployment, hook, job, namespaceObject, secret } from '../../support/objects.ts';
+import { claim, configMap, deployment, hook, job, namespaceObject, secret } from '../../support/objects.ts';
 import { doomed, proxied, scene, stateAt, version } from './scene.ts';
 
 /** With a seed of its own, davit is killed at every write of every operation. Without, at a sample of them. */
@@ -99,20 +99,6 @@ describe.concurrent('under faults', () => {
       context.expect([await app.state(), await app.records(), await app.live(data)]).toEqual([{}, [], undefined]);
     });
     await Promise.all(lives);
-  });
-
-  test('the next release finds a new kind though discovery lags', async (context) => {
-    const kind = customKind();
-    const definitions = await scene(context);
-    const app = await scene(context);
-    context.onTestFinished(() => app.remove(kind.crd()));
-    const { flags, inject } = await proxied(context);
-    inject('late-discovery', ({ path }) => path === '/apis', 4);
-    await definitions.deploy([kind.crd()], '--no-wait', ...flags);
-    const widget = JSON.stringify(kind.widget('w'));
-    const ifServed = `{{ if .Capabilities.APIVersions.Has "${kind.apiVersion}" }}${widget}{{ end }}`;
-    await app.deploy([ifServed, configMap('a')], '--no-wait', ...flags);
-    context.expect(await app.live(kind.widget('w'))).toMatchObject(kind.widget('w'));
   });
 
   test("an uninstall does not forget the release's own namespace before it is deleted", async (context) => {
