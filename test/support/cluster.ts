@@ -32,12 +32,16 @@ afterAll(async () => {
 
 export const uniqueName = (prefix = 'test') => `${prefix}-${randomBytes(4).toString('hex')}`;
 
-/** Creates a namespace that admits pods, and gives its name. It is deleted after the file's last test. */
+/** Creates a namespace, waits for what controllers add, and gives its name. It is deleted after the file's last test. */
 export async function freshNamespace(prefix = 'test') {
   const name = uniqueName(prefix);
   await cluster.create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
   namespaces.push(name);
-  await eventually(() => cluster.get({ apiVersion: 'v1', kind: 'ServiceAccount', namespace: name, name: 'default' }));
+  const arrival = (ref) => eventually(() => cluster.get({ apiVersion: 'v1', namespace: name, ...ref }));
+  await Promise.all([
+    arrival({ kind: 'ServiceAccount', name: 'default' }),
+    arrival({ kind: 'ConfigMap', name: 'kube-root-ca.crt' }),
+  ]);
   return name;
 }
 
@@ -83,6 +87,7 @@ async function readAuditLog(start) {
     if (!line.startsWith('{"kind":"Event"') || !line.endsWith('}}')) continue;
     const {
       auditID,
+      stage,
       verb,
       requestURI,
       objectRef = {},
@@ -91,6 +96,8 @@ async function readAuditLog(start) {
       userAgent,
       responseStatus,
     } = JSON.parse(line);
+    // A watch is logged again when it ends, which may be after the next mark.
+    if (verb === 'watch' && stage === 'ResponseComplete') continue;
     const dryRun = /[?&]dryRun=/.test(requestURI);
     const isReview = /^auth(orization|entication)\.k8s\.io$/.test(objectRef.apiGroup);
     requests.set(auditID, {

@@ -45,8 +45,6 @@ describe.concurrent('a record over 1 MiB', () => {
       await app.deploy(version('1'));
       await app.deploy(large('1'));
       const small = app.chart([configMap('other')]);
-      // A controller adds this one to the ConfigMaps that are compared.
-      await eventually(() => app.live(configMap('kube-root-ca.crt')));
       const attempt = async (...args) => {
         const before = await app.list('v1', 'ConfigMap');
         context.expect((await app.tryHelm(tool, ...args)).stderr, args[0]).toMatch(/^Error|TooLargeForHelm/m);
