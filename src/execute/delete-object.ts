@@ -62,8 +62,7 @@ function deleteSeen(
 
 /** The server goes on calling a webhook, or applying a policy, for a moment after this run has deleted that. */
 async function deleteOnceAdmitted(run: Run, { resource, live }: Removal): Promise<Outcome> {
-  const deadline = performance.now() + Math.min(run.timeoutMs, SETTLING_MS);
-  for (;;) {
+  for (let deadline: number | undefined; ; ) {
     try {
       return await deleteSeen(run, resource, live, true);
     } catch (error) {
@@ -71,6 +70,8 @@ async function deleteOnceAdmitted(run: Run, { resource, live }: Removal): Promis
         isKubeError(error) &&
         (isUnreachableWebhook(error) || isAdmissionDenial(error)) &&
         [...run.progress.removing].some((other) => isAdmissionRule(other.resource.ref));
+      // From the first refusal, which takes seconds if the webhook hangs.
+      deadline ??= performance.now() + Math.min(run.timeoutMs, SETTLING_MS);
       if (!mayPass || performance.now() > deadline) throw error;
       await pause(RETRY_MS, run.stopping);
     }

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { describe, test } from 'vitest';
 import { refOf } from '../../../src/base/object.ts';
 import { connect } from '../../../src/kube/connect.ts';
@@ -72,9 +73,13 @@ describe.concurrent('when a part of the cluster lags', () => {
       configMap('a'),
       admissionRule('ValidatingWebhookConfiguration', app.namespace, { webhooks: [webhook] }),
     ]);
-    const { flags, inject } = await proxied(context);
-    inject('webhook-down', ({ write, path }) => write && path.endsWith('/configmaps/a'), 2);
-    await app.uninstall(...flags);
+    const isDeletion = ({ write, path }) => write && path.endsWith('/configmaps/a');
+    // Each call hangs for longer than davit is to go on trying.
+    const { flags, inject } = await proxied(context, {
+      onRequest: (request) => (isDeletion(request) ? setTimeout(2200) : undefined),
+    });
+    inject('webhook-down', isDeletion);
+    await app.uninstall('--timeout', '2s', ...flags);
     context.expect(await app.live(configMap('a'))).toBeUndefined();
   });
 
