@@ -1,6 +1,6 @@
 import { dig, digObjects, type Json, type JsonPathSteps, sameJson } from '../base/json.ts';
 import type { KubeObject } from '../base/object.ts';
-import { appliedFields, BY_HAND, holdsPath, managersOf } from '../resource/managed-fields.ts';
+import { AKS_ENFORCER, appliedFields, BY_HAND, holdsPath, managersOf } from '../resource/managed-fields.ts';
 import { FIELD_MANAGER, isOwnedBy } from '../resource/ownership.ts';
 import { isCustom, isKind, isWebhookConfiguration } from '../resource/resource.ts';
 import type { WriteSpec } from './write-spec.ts';
@@ -14,11 +14,11 @@ const CLASS_FIELDS = new Map([
   ['Service', 'loadBalancerClass'],
 ]);
 
-/** On AKS, this manager adds these to every webhook's `namespaceSelector`, and puts them back if they are removed. */
-const AKS_ENFORCER = 'admissionsenforcer';
+/** What AKS adds to a webhook's `namespaceSelector`, unless a label or annotation of this name is true. */
+const AKS_OPT_OUT = 'admissions.enforcer/disabled';
 const AKS_EXCLUSIONS = [
-  { key: 'control-plane', operator: 'NotIn', values: ['true'] },
-  { key: 'kubernetes.azure.com/managedby', operator: 'NotIn', values: ['aks'] },
+  ['control-plane', 'NotIn', ['true']],
+  ['kubernetes.azure.com/managedby', 'NotIn', ['aks']],
 ];
 
 /** A class that Helm 4 came to own by applying null, and a controller's key in a Service's selector. */
@@ -42,9 +42,13 @@ function filledSpecPaths({ resource: { object }, release, earlier }: WriteSpec, 
 
 /** The webhooks' namespace selectors that differ from the chart's only by what AKS has added. */
 function enforcedSelectors(object: KubeObject, live: KubeObject): JsonPathSteps[] {
+  const { labels, annotations } = object.metadata;
+  if ([labels, annotations].some((marks) => marks?.[AKS_OPT_OUT] === 'true')) return [];
   const withoutExclusions = (selector: Json | undefined): Json => [
     dig(selector, 'matchLabels') ?? {},
-    digObjects(selector, 'matchExpressions').filter((one) => !AKS_EXCLUSIONS.some((known) => sameJson(one, known))),
+    digObjects(selector, 'matchExpressions')
+      .map(({ key = '', operator = '', values }) => [key, operator, values ?? []])
+      .filter((one) => !AKS_EXCLUSIONS.some((known) => sameJson(one, known))),
   ];
   return digObjects(object, 'webhooks').flatMap(({ name, namespaceSelector }, index) => {
     const livePath = [

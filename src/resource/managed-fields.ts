@@ -11,6 +11,9 @@ export type FieldSet = JsonObject;
 /** The field managers of tools that people drive by hand. */
 export const BY_HAND: RegExp = /^(kubectl|k9s|oc$|Mozilla|node-fetch|dashboard|headlamp|lens|freelens)/i;
 
+/** On AKS, it adds to every webhook's `namespaceSelector`, and does so again whenever that is reset. */
+export const AKS_ENFORCER = 'admissionsenforcer';
+
 export function entriesOf(live: KubeObject): ManagedFieldsEntry[] {
   return (live.metadata.managedFields ?? []).filter((entry) => entry.subresource !== 'status');
 }

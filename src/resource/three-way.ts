@@ -2,6 +2,7 @@ import { groupBy } from '../base/collections.ts';
 import { dig, digString, isJsonObject, type Json, type JsonObject, sameJson, setKey } from '../base/json.ts';
 import type { KubeObject, ManagedFieldsEntry } from '../base/object.ts';
 import {
+  AKS_ENFORCER,
   appliedFields,
   BY_HAND,
   childSet,
@@ -35,7 +36,7 @@ interface Claims {
   others: FieldSet[];
   /** Those of the others who apply. Only they can keep a list item that the chart drops. */
   appliers: FieldSet[];
-  /** Those of the others who edit by hand. They cannot keep a value that the chart drops. */
+  /** Those of the others who edit by hand, or only add to a value. They cannot keep a value that the chart drops. */
   editors: FieldSet[];
 }
 
@@ -193,7 +194,7 @@ export function mergeThreeWay(
   const sets = (entries: readonly ManagedFieldsEntry[]): FieldSet[] => entries.map((entry) => entry.fieldsV1 ?? {});
   const others = rest.filter((entry) => !isPredecessor(entry));
   const isEdit = ({ manager = '', operation, subresource }: ManagedFieldsEntry): boolean =>
-    BY_HAND.test(manager) && operation === 'Update' && !subresource;
+    (BY_HAND.test(manager) || manager === AKS_ENFORCER) && operation === 'Update' && !subresource;
   const claims: Claims = {
     applied,
     earlier: [...earlier],

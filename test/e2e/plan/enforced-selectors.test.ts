@@ -31,27 +31,46 @@ async function scene(context) {
 }
 
 describe.concurrent("what AKS adds to a webhook's namespaceSelector", () => {
-  test.for([[[]], [[own]], [[exclusions[0], own]]])('is no change from %j', async ([expressions], context) => {
-    const app = await scene(context);
-    const enforced = [...new Set([...expressions, ...exclusions])];
-    await app.deploy([app.configuration(expressions)]);
-    await app.select(enforced, 'admissionsenforcer');
-    context.expect((await app.plan([app.configuration(expressions)])).hasChanges).toBe(false);
+  test.for([[[]], [[own]], [[exclusions[0], own]], [[{ key: 'team', operator: 'Exists', values: [] }]]])(
+    'is no change from %j',
+    async ([expressions], context) => {
+      const app = await scene(context);
+      const enforced = [...new Set([...expressions, ...exclusions])];
+      await app.deploy([app.configuration(expressions)]);
+      await app.select(enforced, 'admissionsenforcer');
+      context.expect((await app.plan([app.configuration(expressions)])).hasChanges).toBe(false);
 
-    const slower = [app.configuration(expressions, { timeoutSeconds: 20 })];
-    await app.deploy(slower);
-    context
-      .expect(await app.webhook())
-      .toMatchObject({ timeoutSeconds: 20, namespaceSelector: { matchExpressions: enforced } });
-    context.expect((await app.plan(slower, '--recheck')).hasChanges).toBe(false);
-  });
+      const { namespaceSelector } = await app.webhook();
+      const slower = [app.configuration(expressions, { timeoutSeconds: 20 })];
+      await app.deploy(slower);
+      context.expect(await app.webhook()).toMatchObject({ timeoutSeconds: 20, namespaceSelector });
+      context.expect((await app.plan(slower, '--recheck')).hasChanges).toBe(false);
+    },
+  );
 
-  test("does not hide a change to the chart's selector", async (context) => {
+  const optedOut = (marks) => (app) => {
+    const object = app.configuration([own]);
+    return { ...object, metadata: { ...object.metadata, [marks]: { 'admissions.enforcer/disabled': 'true' } } };
+  };
+  test.for([
+    ['changes the selector', (app) => app.configuration([notIn('team', 'b')]), [notIn('team', 'b')]],
+    ['drops the selector', (app) => app.configuration([], { namespaceSelector: undefined }), undefined],
+    ['opts out by annotation', optedOut('annotations'), [own]],
+    ['opts out by label', optedOut('labels'), [own]],
+  ])('goes when the chart %s', async ([, next, expected], context) => {
     const app = await scene(context);
     await app.deploy([app.configuration([own])]);
     await app.select([own, ...exclusions], 'admissionsenforcer');
-    await app.deploy([app.configuration([notIn('team', 'b')])]);
-    context.expect((await app.webhook()).namespaceSelector.matchExpressions).toEqual([notIn('team', 'b')]);
+    await app.deploy([next(app)]);
+    context.expect((await app.webhook()).namespaceSelector.matchExpressions).toEqual(expected);
+  });
+
+  test('stays if the chart has no selector', async (context) => {
+    const app = await scene(context);
+    const chart = [app.configuration([], { namespaceSelector: undefined })];
+    await app.deploy(chart);
+    await app.select(exclusions, 'admissionsenforcer');
+    context.expect((await app.plan(chart)).hasChanges).toBe(false);
   });
 
   test.for([
