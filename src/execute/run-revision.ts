@@ -91,7 +91,8 @@ async function takeLock(
     try {
       return { lock: await request((signal) => lockRelease(store, left, holder, signal)), left };
     } catch (error) {
-      if (!isKubeError(error) || !isQuotaRefusal(error) || performance.now() > deadline) throw error;
+      if (!isKubeError(error) || !isQuotaRefusal(error)) throw error;
+      if (left !== history && performance.now() > deadline) throw error;
       lacksOnlyOne = Math.max(...excessesIn(error.message).map(({ shortfall }) => shortfall)) === ONE;
     }
     // The room may have gone to another run's record.
@@ -99,6 +100,7 @@ async function takeLock(
     if (newest?.holder.metadata.resourceVersion !== left[0]?.holder.metadata.resourceVersion)
       return { lock: undefined, left };
     if (left === history) {
+      options.emit({ type: 'waiting', message: 'waiting for room in a quota for the release record' });
       // If that is enough, a failed revision goes although it alone names some object: this run knows to prune that.
       const doomed = expendable.length > 0 || !lacksOnlyOne ? expendable : beyondLimit(history, historyMax).slice(0, 1);
       await request((signal) => Promise.all(doomed.map((old) => store.remove(old.holder, signal))));

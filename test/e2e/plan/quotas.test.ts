@@ -91,7 +91,8 @@ describe.concurrent('a quota', () => {
     await app.tryDeploy([configMap('b'), job('b', { image: 'sandbox/crash-loop' })]);
     await app.place(quota({ secrets: '1' }));
     await counted(app, 'secrets', '2');
-    context.expect((await app.tryDeploy([configMap('c')], '--history-max', '2', '--timeout', '1s')).code).toBe(1);
+    const { code, stderr } = await app.tryDeploy([configMap('c')], '--history-max', '2', '--timeout', '1s');
+    context.expect([code, stderr]).toEqual([1, context.expect.stringMatching(/waiting for room.*exceeded quota/s)]);
     context.expect(await app.statuses()).toEqual(['deployed', 'failed']);
   });
 
