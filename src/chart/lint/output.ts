@@ -35,8 +35,11 @@ export async function lintOutput(chart: Chart, input: RenderInput, minor: number
   for (const hook of hooks) read(hook, 'hook');
   const objects = manifests.flatMap((document) => read(document, 'object')).filter(({ role }) => role === 'object');
   // Two names may differ only by a value that is required, and so is empty here.
-  const severity = rendered.unmet.length > 0 ? 'info' : 'error';
-  withoutRepeats(objects, { onWarning, onFault: (fault) => findings.push(findingFrom(fault, 'templates/', severity)) });
+  const doubt = rendered.unmet.length > 0 ? 'info' : undefined;
+  withoutRepeats(objects, {
+    onWarning: (message) => findings.push(finding(doubt ?? 'warning', '', message)),
+    onFault: (fault) => findings.push(findingFrom(fault, 'templates/', doubt)),
+  });
   return findings;
 }
 

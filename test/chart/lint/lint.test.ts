@@ -56,6 +56,11 @@ test.each([
     template(configMap('a{{ required "set x" .Values.x }}', 'data: {a: b}')),
     [/^info .*set x/, /^info .*defined more than once/],
   ],
+  [
+    'objects that differ only by a required value',
+    template(configMap('a{{ required "set x" .Values.x }}')),
+    [/^info .*set x/, /^info .*defined more than once/],
+  ],
   ['one hook for two events', template(`${hook('pre-install')}\n---\n${hook('pre-upgrade')}`), []],
   [
     'a bad annotation',
