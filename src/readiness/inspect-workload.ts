@@ -42,13 +42,17 @@ export function inspectWorkload(subject: Subject, { cluster, patience, peers, su
     );
     // The cause of an earlier refusal may be gone, and a controller backs off for minutes before it tries again.
     if (!attempt || attempt.at < since) return undefined;
-    // The attempt may be the last template's, in the same second, while the watch has yet to bring this one's pod.
-    const isOvertaken = surroundings.fact(
-      `pod of ${uidOf(workload)} at generation ${workload.metadata.generation} since ${attempt.at}`,
-      async () => (await new LastReads(cluster).pods(workload)).some((pod) => isNewPod(pod, attempt.at)),
-      wake,
-    );
-    return isOvertaken === false ? `the cluster refuses its pods: ${attempt.message}` : undefined;
+    return mayBeOvertaken(workload, attempt.at) ? undefined : `the cluster refuses its pods: ${attempt.message}`;
+  }
+
+  /** An attempt may be the last template's, in the same second, while the watch has yet to bring this one's pod. */
+  function mayBeOvertaken(workload: KubeObject, at: number): boolean {
+    // Their pods have a creator for each template.
+    if (workload.kind === 'Deployment' || workload.kind === 'Job') return false;
+    const key = `pod of ${uidOf(workload)} at generation ${workload.metadata.generation} since ${at}`;
+    const lookUp = async (): Promise<boolean> =>
+      (await new LastReads(cluster).pods(workload)).some((pod) => isNewPod(pod, at));
+    return surroundings.fact(key, lookUp, wake) !== false;
   }
 
   return (workload, status, now) => {
