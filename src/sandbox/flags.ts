@@ -82,6 +82,8 @@ export function controllerManagerFlags(kubeconfig: string, credentials: Credenti
     ...schedulerFlags(kubeconfig),
     // The simulated nodes send no heartbeats. Every version knows the controller by this older name.
     '--controllers=*,-nodelifecycle',
+    // A busy controller can miss an object that comes and goes, and by default counts again only after 5 minutes.
+    '--resource-quota-sync-period=15s',
     `--service-account-private-key-file=${credentials.serviceAccountKey}`,
     // The default is a system folder, which it would create.
     `--flex-volume-plugin-dir=${join(state, 'volume-plugins')}`,
