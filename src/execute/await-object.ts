@@ -10,7 +10,7 @@ import { mayMutatePods } from '../resource/webhooks.ts';
 import { isPodOf } from '../resource/workload-pods.ts';
 import { makeRoom } from './make-room.ts';
 import type { Run } from './run.ts';
-import { waitWithin, writeWithin } from './within-time.ts';
+import { requestWithin, waitWithin, writeWithin } from './within-time.ts';
 
 const RECOUNT_MS = 500;
 
@@ -27,12 +27,6 @@ async function replaceStuckPod(run: Run, pod: KubeObject): Promise<void> {
     const command = `kubectl delete pod ${ref.name} -n ${ref.namespace}`;
     run.emit({ type: 'warning', message: `${what}; replace it with ${command} (${messageOf(error)})` });
   }
-}
-
-/** Discovery lags behind a CRD's being established, and the next release is rendered and planned from discovery. */
-async function awaitDiscovery({ cluster }: Run, crd: KubeObject, signal: AbortSignal): Promise<void> {
-  const { kind, apiVersions } = definedKind(crd);
-  await Promise.all(apiVersions.map((apiVersion) => cluster.awaitKind({ apiVersion, kind }, { signal })));
 }
 
 /** Reads a workload once its status counts no more ready pods than it has: for a moment, it counts deleted ones. */
@@ -71,9 +65,7 @@ export function awaitReady(run: Run, task: Task): Promise<void> {
       onCrowded: (cause: string): void => void makeRoom(run, task, cause),
       signal,
     };
-    const ready = await run.tracker.ready(object, options);
-    if (isCrd(ref)) await awaitDiscovery(run, ready, signal);
-    run.progress.ready.set(task, ready);
+    run.progress.ready.set(task, await run.tracker.ready(object, options));
   });
 }
 
@@ -94,4 +86,19 @@ export function awaitExternal(
     };
     await run.tracker.ready(await run.tracker.present(ref, signal), { policy: {}, signal });
   });
+}
+
+/**
+ * Discovery lags behind a CRD's being established, and the next release is rendered and planned from discovery. This
+ * comes last in a run, when one look is mostly enough.
+ */
+export async function awaitNewKinds({ cluster, progress, timeoutMs, stopping }: Run): Promise<void> {
+  const kinds = [...progress.ready]
+    .filter(([{ resource, decision }]) => isCrd(resource.ref) && !decision.deleteOnSuccess)
+    .map(([, crd]) => definedKind(crd))
+    .flatMap(({ kind, apiVersions }) => apiVersions.map((apiVersion) => ({ apiVersion, kind })));
+  if (kinds.length === 0) return;
+  await requestWithin({ timeoutMs, signal: stopping }, 'reading which kinds the cluster serves', (signal) =>
+    Promise.all(kinds.map((kind) => cluster.awaitKind(kind, { signal }))),
+  );
 }

@@ -7,6 +7,7 @@ import type { Work } from '../plan/make-plan.ts';
 import { prerequisitesOf, type Step } from '../plan/step-graph.ts';
 import { createTracker } from '../readiness/tracker.ts';
 import { type Redact, redactError } from '../resource/redact.ts';
+import { awaitNewKinds } from './await-object.ts';
 import type { RunEvent } from './events.ts';
 import type { Guard, Progress, Run, RunOptions } from './run.ts';
 import { runCleanUp, runStep } from './run-step.ts';
@@ -95,6 +96,7 @@ export function runSteps(
     const run: Run = { ...options, cluster, work, progress, emit, stopping, stopped, guard: lease.guard, tracker };
     try {
       await followGraph(run, steps, failure);
+      await awaitNewKinds(run);
     } catch (thrown) {
       const error = await withWaitingDetails(stopping.reason ?? thrown, run);
       await cleanUpAfterFailure(run, lease);
