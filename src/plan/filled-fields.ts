@@ -14,8 +14,10 @@ const CLASS_FIELDS = new Map([
   ['Service', 'loadBalancerClass'],
 ]);
 
-/** What AKS adds to a webhook's `namespaceSelector`, unless a label or annotation of this name is true. */
+/** As a label or an annotation, it makes AKS leave a webhook configuration alone. */
 const AKS_OPT_OUT = 'admissions.enforcer/disabled';
+
+/** What AKS otherwise adds to each `namespaceSelector`: key, operator and values. */
 const AKS_EXCLUSIONS = [
   ['control-plane', 'NotIn', ['true']],
   ['kubernetes.azure.com/managedby', 'NotIn', ['aks']],
