@@ -39,7 +39,8 @@ function hookObjectOf(hook: StoredHook): GoStruct {
 }
 
 /** `.Release`, with the names of Helm's Go fields. */
-function releaseObjectOf({ info, chart, ...release }: ReleaseDetails): GoStruct {
+function releaseObjectOf(release: ReleaseDetails): GoStruct {
+  const { info, chart } = release;
   return struct('*v1.Release', {
     Name: release.name,
     Info: struct('*v1.Info', {

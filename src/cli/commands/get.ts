@@ -23,7 +23,8 @@ function showValues(release: ReleaseDetails, { all, output }: Flags): void {
 
 /** Helm shows its own labels only where no revision is named. */
 function labelledLikeHelm(release: ReleaseDetails, { revision }: Flags): ReleaseDetails {
-  return revision ? release : { ...release, labels: release.recordLabels };
+  // A copy would run the getters that merge and mask the chart's values.
+  return revision ? release : Object.assign(release, { labels: release.recordLabels });
 }
 
 function showMetadata(details: ReleaseDetails, flags: Flags): void {
