@@ -1,4 +1,4 @@
-import { DavitError, isDavitError } from '../../base/errors.ts';
+import { amended, DavitError, isDavitError } from '../../base/errors.ts';
 import { isJsonObject, type JsonObject } from '../../base/json.ts';
 import { readUserText } from '../../base/text.ts';
 import { valueFromJson } from '../../base/value-json.ts';
@@ -30,8 +30,7 @@ async function readTemplate(name: string, text: string, data: JsonObject): Promi
     }));
   } catch (error) {
     if (!isDavitError(error) || !error.at?.line) throw error;
-    const { code, message, hint, details } = error;
-    throw new DavitError(code, message, { at: { file: name, line: placed(error.at.line) }, hint, details });
+    throw amended(error, { at: { file: name, line: placed(error.at.line) } });
   }
 }
 
