@@ -92,6 +92,7 @@ async function takeLock(
       return { lock: await request((signal) => lockRelease(store, left, holder, signal)), left };
     } catch (error) {
       if (!isKubeError(error) || !isQuotaRefusal(error)) throw error;
+      // Old revisions go once, however short the timeout.
       if (left !== history && performance.now() > deadline) throw error;
       lacksOnlyOne = Math.max(...excessesIn(error.message).map(({ shortfall }) => shortfall)) === ONE;
     }
